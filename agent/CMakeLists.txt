@@ -1,0 +1,3 @@
+add_library(agent STATIC)
+nictune_sources(agent checkup)
+target_link_libraries(agent PUBLIC knobs PRIVATE static::yaml-cpp)

@@ -1,0 +1,1 @@
+#include "agent/checkup/finding.h"
