@@ -1,0 +1,132 @@
+#include "knobs/process/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <boost/version.hpp>
+#include <csignal>
+#include <mutex>
+#if BOOST_VERSION >= 108600
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/exe.hpp>
+#include <boost/process/v1/extend.hpp>
+namespace bp = boost::process::v1;
+#else
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/extend.hpp>
+namespace bp = boost::process;
+#endif
+
+#include "knobs/base/error.h"
+
+namespace nictune {
+namespace {
+
+// Runs between fork and exec, so it makes system calls only.
+void prepare_child(const Launch& launch) {
+  const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+  int target = 0;
+  for (const int source : {launch.input, launch.output, launch.errors}) dup2(source < 0 ? null : source, target++);
+  if (launch.held >= 0) fcntl(dup2(launch.held, 3), F_SETFD, 0);
+
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  if (launch.signals == Signals::shielded) {
+    setsid();
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE}) sigaddset(&blocked, signal);
+  } else {
+    std::signal(SIGPIPE, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (launch.signals == Signals::ours) setpgid(0, 0);
+  }
+  sigprocmask(SIG_SETMASK, &blocked, nullptr);
+}
+
+pid_t spawn(const Launch& launch) {
+  // Boost.Process opens its error pipe without O_CLOEXEC, so two threads must not launch at once.
+  static std::mutex one_at_a_time;
+  const std::lock_guard guard(one_at_a_time);
+  Strings variables = launch.environment;
+  std::vector<char*> environment;
+  for (std::string& variable : variables) environment.push_back(variable.data());
+  environment.push_back(nullptr);
+
+  std::error_code error;
+  bp::child child(
+      bp::exe = launch.command.front(), bp::args = Strings(launch.command.begin() + 1, launch.command.end()), error,
+      bp::extend::on_setup = [&](auto& executor) { executor.env = environment.data(); },
+      bp::extend::on_exec_setup = [&](auto&) { prepare_child(launch); });
+  if (error) throw std::system_error(error, "cannot run " + launch.command.front());
+  child.detach();
+  return child.id();
+}
+
+std::string contents(const Descriptor& file) {
+  // Opened anew, because a tool that still runs shares this descriptor's offset.
+  return read_trimmed(fmt::format("/proc/self/fd/{}", file.get())).value_or("");
+}
+
+}  // namespace
+
+Process::Process(const Launch& launch) : pid_(spawn(launch)) {}
+
+std::optional<int> Process::wait_for(Seconds limit) {
+  const Seconds start = uptime();
+  const Descriptor exits(status_ ? -1 : static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)));
+  while (!status_) {
+    int status = 0;
+    const pid_t ended = waitpid(pid_, &status, WNOHANG);
+    if (ended < 0) throw std::system_error(errno, std::generic_category(), "cannot wait for a tool");
+    if (ended == pid_) {
+      status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    } else if (uptime() - start >= limit) {
+      break;
+    } else {
+      pollfd event{exits.get(), POLLIN, 0};
+      poll(&event, 1, 10);
+    }
+  }
+  return status_;
+}
+
+void Process::signal_group(int signal) const { kill(-pid_, signal); }
+
+std::string Output::complaint() const {
+  if (!status) return "it is still running past tool_timeout";
+  const auto lines = split(err.empty() ? out : err, "\n");
+  return lines.empty() ? fmt::format("exit {}", *status) : std::string(trim(lines.back()));
+}
+
+Output run_captured(Launch launch, Seconds limit) {
+  const Descriptor out = memory_file();
+  const Descriptor err = memory_file();
+  launch.output = out.get();
+  launch.errors = err.get();
+  const auto status = Process(launch).wait_for(limit);
+  return {status, contents(out), contents(err)};
+}
+
+Strings clean_environment() { return {"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LC_ALL=C"}; }
+
+Strings inherited_environment() {
+  Strings variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
+  return variables;
+}
+
+std::vector<int> open_descriptors() {
+  std::vector<int> descriptors;
+  for (const std::string& name : list_folder("/proc/self/fd")) {
+    const int number = std::stoi(name);
+    if (number > 2 && fcntl(number, F_GETFD) >= 0) descriptors.push_back(number);
+  }
+  return descriptors;
+}
+
+}  // namespace nictune

@@ -1,0 +1,53 @@
+#include "knobs/state.h"
+
+#include "knobs/base/ranges.h"
+
+namespace nictune {
+
+std::string layer_label(Layer layer) {
+  return layer == Layer::next_boot ? "next boot" : layer == Layer::qos ? "QoS" : name_of(layer);
+}
+
+std::string value_label(Value value) {
+  if (value == kUnknown) return "unknown";
+  return value == kUnset ? "none" : value == kFactoryDefault ? "default" : std::to_string(value);
+}
+
+void State::overlay(const State& newer) {
+  for (const auto& [slot, value] : newer) insert_or_assign(slot, value);
+}
+
+State State::only(Layer layer) const {
+  return filtered(*this, [&](const auto& item) { return item.first.layer == layer; });
+}
+
+Settings State::settings() const {
+  Settings found;
+  for (const auto& [slot, value] : *this) found.insert(slot.setting);
+  return found;
+}
+
+void to_json(Json& json, const State& state) {
+  json = Json::object();
+  for (const auto& [slot, value] : state) json[slot.port.text][name_of(slot.layer)][slot.setting->name] = value;
+}
+
+void from_json(const Json& json, State& state) {
+  state.clear();
+  for (const auto& port : json.items()) {
+    for (const auto& layer : port.value().items()) {
+      const Slot place{{port.key()}, Json(layer.key()).get<Layer>(), {}};
+      for (const auto& setting : layer.value().items()) {
+        state[{place.port, place.layer, Setting::named(setting.key())}] = setting.value().get<Value>();
+      }
+    }
+  }
+}
+
+Changes hardware_only(const Changes& changes) {
+  return filtered(changes, [](const Change& change) { return is_hardware(change.layer); });
+}
+
+bool drops_link(Setting setting) { return setting->name == "mtu" || setting->name.starts_with("pfc_"); }
+
+}  // namespace nictune
