@@ -14,6 +14,8 @@ include(cmake/targets.cmake)
 include(cmake/libraries.cmake)
 
 add_subdirectory(knobs)
+add_subdirectory(profiles)
+add_subdirectory(journal)
 add_subdirectory(agent)
 if(NICTUNE_TESTS)
   enable_testing()

@@ -1,0 +1,95 @@
+// The record of everything that happened to a node, or to a head's fleet. It only grows.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "journal/entry.h"
+#include "knobs/base/files.h"
+
+namespace SQLite {
+class Database;
+}
+
+namespace nictune {
+
+// Empty members match everything.
+struct Filter {
+  std::vector<Kind> kinds;
+  std::vector<Status> statuses;
+  std::string run;
+  std::string user;
+  std::optional<Setting> setting;
+  Strings devices;  // port identities, or names as they were at the time
+  std::optional<Time> since;
+  std::optional<Time> until;
+  EntryId after = 0;
+  EntryId before = 0;
+  std::size_t limit = 0;
+};
+
+// The newest change of one slot.
+struct LastChange {
+  Change change;
+  EntryId entry = 0;
+};
+
+struct Verification {
+  std::int64_t records = 0;
+  std::string last_hash;
+  Strings faults;
+
+  NICTUNE_JSON(Verification, records, last_hash, faults)
+};
+
+// Every method throws Error, with the cause and the remedy, if the file is damaged, newer, busy or cannot grow.
+// Must not be open across a fork.
+class Journal {
+ public:
+  // Creates the file if there is none. `log_name` is the tag of its lines in syslog.
+  Journal(Path path, std::string log_name);
+  Journal(Journal&&) noexcept;
+  ~Journal();
+
+  // Tells this journal from one that replaced it.
+  std::string identity() const;
+  bool is_on_ram_disk() const;
+  // Looks for damage, in a time that does not grow with the journal.
+  void require_sound() const;
+
+  // All that `writes` appends becomes durable together, or none of it does. Calls may nest.
+  void atomically(const std::function<void()>& writes);
+  void append(Entry& entry);
+  void conclude(Entry& entry, Outcome outcome);
+
+  // Working notes, outside the chain. Null if there is none.
+  Json memo(const std::string& name) const;
+  void set_memo(const std::string& name, const Json& value);
+
+  // Newest first.
+  std::vector<EntryId> find_ids(const Filter& filter) const;
+  Entries find(const Filter& filter) const;
+  std::optional<Entry> newest(Filter filter) const;
+  std::optional<Entry> get(EntryId id) const;
+  // Without its changes and snapshot, which are most of the cost of reading it.
+  std::optional<Entry> get_brief(EntryId id) const;
+  // Leaves out entries with one of the `ignored` statuses.
+  std::vector<LastChange> last_changes(Layer layer, const std::vector<Status>& ignored) const;
+
+  Verification verify() const;
+
+ private:
+  template <class Action>
+  auto guarded(const Action& action) const;
+  std::string add_record(EntryId entry, const Json& body);
+  Changes changes_of(EntryId id) const;
+  std::optional<Entry> read(EntryId id, bool whole) const;
+
+  Path path_;
+  std::string log_name_;
+  std::unique_ptr<SQLite::Database> database_;
+  bool in_transaction_ = false;
+  Strings unsent_lines_;
+};
+
+}  // namespace nictune

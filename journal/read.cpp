@@ -1,0 +1,160 @@
+// Looking things up in the journal. No query but a filtered search takes longer as the journal grows.
+#include "journal/storage.h"
+#include "knobs/base/ranges.h"
+
+namespace nictune {
+namespace {
+
+template <class Enum>
+std::string sql_list(const std::vector<Enum>& values) {
+  return join(mapped(values, [](Enum value) { return "'" + name_of(value) + "'"; }));
+}
+
+class Conditions {
+ public:
+  void add(const std::string& sql, const Strings& parameters = {}) {
+    sql_ += " AND " + sql;
+    extend(parameters_, parameters);
+  }
+  const std::string& sql() const { return sql_; }
+  void bind(SQLite::Statement& query) const {
+    int index = 0;
+    for (const std::string& parameter : parameters_) query.bind(++index, parameter);
+  }
+
+ private:
+  std::string sql_;
+  Strings parameters_;
+};
+
+void add_change_conditions(Conditions& where, const Filter& filter) {
+  if (!filter.setting && filter.devices.empty()) return;
+  Conditions row;
+  Strings parameters;
+  if (filter.setting) {
+    row.add("setting = ?");
+    parameters.push_back((*filter.setting)->name);
+  }
+  if (!filter.devices.empty()) {
+    row.add(fmt::format("(port IN ({0}) OR device IN ({0}))", join(Strings(filter.devices.size(), "?"))));
+    extend(parameters, filter.devices);
+    extend(parameters, filter.devices);
+  }
+  where.add(fmt::format("EXISTS (SELECT 1 FROM changes {} WHERE entry = id{})",
+                        filter.setting ? "INDEXED BY changes_by_setting" : "", row.sql()),
+            parameters);
+}
+
+Change change_in(SQLite::Statement& row, Layer layer) {
+  return {{row.getColumn(0).getString()},
+          layer,
+          Setting::named(row.getColumn(1).getText()),
+          row.getColumn(2).getInt64(),
+          row.getColumn(3).getInt64()};
+}
+
+}  // namespace
+
+Json Journal::memo(const std::string& name) const {
+  return guarded([&] {
+    SQLite::Statement query(*database_, "SELECT value FROM memos WHERE name = ?");
+    query.bind(1, name);
+    return query.executeStep() ? Json::parse(query.getColumn(0).getText()) : Json();
+  });
+}
+
+std::vector<EntryId> Journal::find_ids(const Filter& filter) const {
+  Conditions where;
+  // A + keeps SQLite from an index that most entries would match.
+  const bool by_run = !filter.run.empty();
+  const bool by_kind = !by_run && !filter.kinds.empty();
+  if (by_run) where.add("run = ?", {filter.run});
+  if (!filter.kinds.empty()) where.add(fmt::format("{}kind IN ({})", by_kind ? "" : "+", sql_list(filter.kinds)));
+  if (!filter.statuses.empty()) {
+    where.add(fmt::format("{}status IN ({})", by_run || by_kind ? "+" : "", sql_list(filter.statuses)));
+  }
+  if (!filter.user.empty()) where.add("? COLLATE NOCASE IN (login, claimed)", {filter.user});
+  if (filter.since) where.add(fmt::format("time >= {}", filter.since->unix_seconds));
+  if (filter.until) where.add(fmt::format("time <= {}", filter.until->unix_seconds));
+  if (filter.after != 0) where.add(fmt::format("id > {}", filter.after));
+  if (filter.before != 0) where.add(fmt::format("id < {}", filter.before));
+  add_change_conditions(where, filter);
+  return guarded([&] {
+    SQLite::Statement query(*database_, fmt::format("SELECT id FROM entries WHERE 1{} ORDER BY id DESC LIMIT {}",
+                                                    where.sql(), filter.limit == 0 ? "-1" : std::to_string(filter.limit)));
+    where.bind(query);
+    std::vector<EntryId> ids;
+    while (query.executeStep()) ids.push_back(query.getColumn(0).getInt64());
+    return ids;
+  });
+}
+
+Entries Journal::find(const Filter& filter) const {
+  return mapped(find_ids(filter), [&](EntryId id) {
+    auto entry = get(id);
+    if (!entry) throw damaged_journal(path_, fmt::format("entry {} has no record", id));
+    return std::move(*entry);
+  });
+}
+
+std::optional<Entry> Journal::newest(Filter filter) const {
+  filter.limit = 1;
+  Entries found = find(filter);
+  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+}
+
+std::optional<Entry> Journal::get(EntryId id) const { return read(id, true); }
+std::optional<Entry> Journal::get_brief(EntryId id) const { return read(id, false); }
+
+std::optional<Entry> Journal::read(EntryId id, bool whole) const {
+  return guarded([&]() -> std::optional<Entry> {
+    SQLite::Statement query(*database_, "SELECT body, hash FROM records WHERE entry = ? ORDER BY number");
+    query.bind(1, id);
+    std::optional<Entry> entry;
+    while (query.executeStep()) {
+      const std::string_view body = query.getColumn(0).getText();
+      if (!entry) {
+        entry = Json::parse(body).get<Entry>();
+        entry->id = id;
+        if (whole) entry->changes = changes_of(id);
+      } else if (!body.starts_with("{\"snapshot\"")) {
+        entry->status = entry->outcomes.emplace_back(Json::parse(body).at("outcome").get<Outcome>()).status;
+      } else if (whole) {
+        entry->snapshot = Json::parse(body).at("snapshot").get<State>();
+      }
+      entry->hash = query.getColumn(1).getString();
+    }
+    return entry;
+  });
+}
+
+Changes Journal::changes_of(EntryId id) const {
+  SQLite::Statement row(*database_,
+                        "SELECT port, setting, before, after, layer FROM changes WHERE entry = ? ORDER BY position");
+  row.bind(1, id);
+  Changes changes;
+  while (row.executeStep()) changes.push_back(change_in(row, Json(row.getColumn(4).getText()).get<Layer>()));
+  return changes;
+}
+
+// Steps from slot to slot through the index, so that a slot's older changes are never read.
+std::vector<LastChange> Journal::last_changes(Layer layer, const std::vector<Status>& ignored) const {
+  return guarded([&] {
+    SQLite::Statement row(*database_, fmt::format(R"(
+        SELECT port, setting, before, after, entry FROM changes INDEXED BY changes_by_slot
+        WHERE layer = ?1 AND (port, setting, entry) < (?2, ?3, 0)
+          AND (SELECT status FROM entries WHERE id = entry) NOT IN ({})
+        ORDER BY port DESC, setting DESC, entry DESC LIMIT 1)", sql_list(ignored)));
+    std::vector<LastChange> found;
+    SQLite::bind(row, name_of(layer), "~", "");
+    while (row.executeStep()) {
+      const Change change = change_in(row, layer);
+      found.push_back({change, row.getColumn(4).getInt64()});
+      row.reset();
+      SQLite::bind(row, name_of(layer), change.port.text, change.setting->name);
+    }
+    return found;
+  });
+}
+
+}  // namespace nictune
