@@ -60,13 +60,13 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::recorded, "recorded"},
 struct Actor {
   std::string login;    // from the kernel: the login uid, else the process's uid
   std::string claimed;  // from the environment or a fleet's head, which can say anything
-  bool login_is_person = false;  // the kernel had a login uid
+  bool has_login_uid = false;
   std::string ssh_origin;
   std::string command_line;
 
   // "alice", or "root (claimed: alice)".
   std::string who() const;
-  NICTUNE_JSON(Actor, login, claimed, login_is_person, ssh_origin, command_line)
+  NICTUNE_JSON(Actor, login, claimed, has_login_uid, ssh_origin, command_line)
 };
 
 // A step in an entry's life after its first record.

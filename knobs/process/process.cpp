@@ -35,11 +35,18 @@ void prepare_child(const Launch& launch) {
   for (const int source : {launch.input, launch.output, launch.errors}) dup2(source < 0 ? null : source, target++);
   if (launch.held >= 0) fcntl(dup2(launch.held, 3), F_SETFD, 0);
 
+  if (const auto& account = launch.account) {
+    if (syscall(SYS_setgroups, launch.groups.size(), launch.groups.data()) != 0 ||
+        syscall(SYS_setgid, account->gid) != 0 || syscall(SYS_setuid, account->uid) != 0) {
+      _exit(126);
+    }
+  }
+
   sigset_t blocked;
   sigemptyset(&blocked);
   if (launch.signals == Signals::shielded) {
     setsid();
-    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE}) sigaddset(&blocked, signal);
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGURG}) sigaddset(&blocked, signal);
   } else {
     std::signal(SIGPIPE, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);

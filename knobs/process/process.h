@@ -23,6 +23,8 @@ struct Launch {
   int output = -1;
   int errors = -1;
   int held = -1;  // stays open in the child, as descriptor 3
+  std::optional<Account> account;  // to run as, in place of root
+  std::vector<gid_t> groups;
 };
 
 // A child process. It is never signalled unasked, not even by the destructor.
