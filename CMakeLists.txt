@@ -15,6 +15,7 @@ include(cmake/libraries.cmake)
 
 add_subdirectory(knobs)
 add_subdirectory(agent)
+add_subdirectory(tests/rig)
 if(NICTUNE_TESTS)
   enable_testing()
   add_subdirectory(tests)
