@@ -23,9 +23,28 @@ set_source_files_properties(devices_image.cpp PROPERTIES OBJECT_DEPENDS ${device
                                                          COMPILE_DEFINITIONS RIG_DEVICES="${devices_library}")
 
 add_executable(nictune-rig main.cpp devices_image.cpp)
-rig_sources(nictune-rig node load strike)
+rig_sources(nictune-rig node load strike baselines)
 add_dependencies(nictune-rig rig-devices)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0) # optimising CLI11 would double the build's time
 target_link_libraries(nictune-rig PRIVATE CLI11::CLI11 fmt::fmt-header-only static::SQLiteCpp Threads::Threads)
-target_link_options(nictune-rig PRIVATE -static)
+# SQLite calls dlopen only for extensions, which are off; a static link would warn of it.
+target_link_options(nictune-rig PRIVATE -static LINKER:--wrap=dlopen,--defsym=__wrap_dlopen=abort)
 install(TARGETS nictune-rig COMPONENT rig)
+
+if(NICTUNE_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+
+  # Built as nictune is, with the sanitizers where they are on, because strike has to cope with them.
+  add_executable(rig-victim self_test/victim/victim.cpp)
+  target_link_libraries(rig-victim PRIVATE sanitizers Threads::Threads)
+
+  add_executable(rig-tests)
+  rig_sources(rig-tests self_test)
+  add_dependencies(rig-tests nictune-rig rig-victim)
+  target_compile_options(rig-tests PRIVATE -O0)
+  target_compile_definitions(rig-tests PRIVATE RIG_PROGRAMS="$<TARGET_FILE_DIR:nictune-rig>")
+  target_link_libraries(rig-tests PRIVATE GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(rig-tests DISCOVERY_MODE PRE_TEST TEST_PREFIX rig.)
+endif()

@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "tests/rig/baselines/baselines.h"
 #include "tests/rig/load/nccl.h"
 #include "tests/rig/load/scenarios.h"
 #include "tests/rig/load/traffic.h"
@@ -35,6 +36,7 @@ class CommandLine {
     add_traffic();
     add_nccl();
     add_strike();
+    add_baselines();
   }
 
   int run(int count, char** words) {
@@ -79,6 +81,7 @@ class CommandLine {
     command.add_option("--link-layer", shape.link_layer)->check(CLI::IsMember({"Ethernet", "InfiniBand"}));
     command.add_flag("--old-kernel", shape.old_kernel, "No live rp_max_rate or np_min_time_between_cnps");
     command.add_flag("--lockdown", blueprint_.lockdown, "Kernel lockdown: no debugfs, no PCI writes");
+    command.add_flag("--access-module", blueprint_.access_module, "Under lockdown, the tool still reaches the cards");
     command.add_option("--without", blueprint_.without, "A parameter that firmware lacks")->allow_extra_args(false);
     command.add_option("--id", blueprint_.id, "Nodes with different ids have different GUIDs");
     command.add_option("--latency-us", blueprint_.latency_us, "The time that each firmware command takes");
@@ -182,6 +185,10 @@ class CommandLine {
     command.add_option("--fail-writes", strike_.fail_writes, "PATH_SUBSTRING[:ERRNO] (ENOSPC)")
         ->allow_extra_args(false);
     command.add_option("--drop-writes", strike_.drop_writes, "PATH_SUBSTRING")->allow_extra_args(false);
+    command
+        .add_option("--leave-after", strike_.leave_after,
+                    "Once the command has ended, let go of what is quiet this long")
+        ->check(CLI::PositiveNumber);
     command.add_option("--timeout", strike_.timeout, "Seconds until all is killed (60)")->check(CLI::PositiveNumber);
     command.callback([this] {
       if (strike_.command.empty()) throw CLI::RequiredError("-- COMMAND");
@@ -189,11 +196,18 @@ class CommandLine {
     });
   }
 
+  void add_baselines() {
+    CLI::App& command = node_command("baselines", "Do nictune's job as it is done without nictune",
+                                     [this](const Node& node) { run_baseline(node, pattern_, parameters_); });
+    command.add_option("PATTERN", pattern_)->required()->check(CLI::IsMember(baseline_patterns()));
+    command.add_option("SETTING", parameters_, "Such as RPG_TIME_RESET_P1=100")->required();
+  }
+
   CLI::App app_{"A virtual GPU node: the real mstconfig, ethtool, dcb and rdma over ConnectX cards made of files"};
   fs::path root_;
   Blueprint blueprint_;
   unsigned count_ = 0;
-  std::string prefix_ = "node", program_ = "all_reduce_perf", version_;
+  std::string prefix_ = "node", program_ = "all_reduce_perf", version_, pattern_;
   std::vector<std::string> parameters_;
   Buses buses_;
   bool stop_ = false;

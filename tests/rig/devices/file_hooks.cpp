@@ -32,9 +32,11 @@ std::map<int, Gateway>& gateways() {
   return by_descriptor;
 }
 
-// Lockdown lets a program open configuration space and read it, but not write it.
+// Lockdown lets a program open configuration space and read it, but not write it. The signed access module is played
+// by allowing the writes.
 bool locked_down() {
-  static const bool locked = !load(root() + "/sys/kernel/security/lockdown").value_or("[none]").starts_with("[none]");
+  static const bool locked = !load(root() + "/sys/kernel/security/lockdown").value_or("[none]").starts_with("[none]") &&
+                             !load(root() + "/sys/module/mstflint_access");
   return locked;
 }
 

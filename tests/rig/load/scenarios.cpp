@@ -46,7 +46,8 @@ std::map<std::string, Load> scenarios() {
                         {"outbound_pci_stalled_rd_events", often},
                         {"outbound_pci_stalled_wr", 60},
                         {"outbound_pci_stalled_wr_events", often}};
-  const Rates restarts = {{"roce_slow_restart", 2e3}, {"roce_slow_restart_cnps", cnps}};
+  // More than are handled: with equal rates, a reader that came between the two files would see a remainder.
+  const Rates restarts = {{"roce_slow_restart", 2e3}, {"roce_slow_restart_cnps", 2 * cnps}};
   return {
       {"idle", {}},
       {"healthy", {calm}},

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <future>
+#include <thread>
+
 #include "tests/rig/node/flash.h"
 #include "tests/rig/node/power.h"
 #include "tests/rig/node/sysfs.h"
@@ -24,7 +27,7 @@ class Builder {
  public:
   Builder(Blueprint blueprint, Constants::Sharing sharing)
       : blueprint_(std::move(blueprint)),
-        layout_(blueprint_.shape.database),
+        layout_(blueprint_.shape),
         tools_(blueprint_.tool_name, blueprint_.mstconfig),
         constants_(sharing) {
     Shape& shape = blueprint_.shape;
@@ -46,10 +49,11 @@ class Builder {
     put_line(root / "proc/sys/kernel/hostname", root.filename().string());
     put_line(root / "sys/kernel/security/lockdown",
              blueprint_.lockdown ? "none [integrity] confidentiality" : "[none] integrity confidentiality");
+    if (blueprint_.access_module) make_folder(root / "sys/module/mstflint_access");
     for (const Slot& slot : node.slots()) {
       add_firmware(root, slot, card_guid(id, slot.bus));
       attach_card(node, slot, constants_);
-      start_card(node, slot, layout_);
+      start_card(node, slot, layout_, constants_);
     }
     renew_boot_id(node);
   }
@@ -100,10 +104,18 @@ void build_node(const fs::path& root, const Blueprint& blueprint) {
 }
 
 void build_fleet(const fs::path& folder, unsigned count, const std::string& prefix, const Blueprint& blueprint) {
-  Builder builder(blueprint, Constants::Sharing::hard_links);
-  for (unsigned number = 1; number <= count; ++number) {
-    builder.build(folder / fmt::format("{}{:04}", prefix, number), blueprint.id + number);
-  }
+  constexpr unsigned least_share = 32;  // each builder makes its own copy of the shared files
+  const unsigned builders = std::max(1U, std::min(count / least_share, std::thread::hardware_concurrency()));
+  const auto build_share = [&](unsigned first) {
+    Builder builder(blueprint, Constants::Sharing::hard_links);
+    for (unsigned number = first; number <= count; number += builders) {
+      builder.build(folder / fmt::format("{}{:04}", prefix, number), blueprint.id + number);
+    }
+  };
+  std::vector<std::future<void>> shares;
+  for (unsigned first = 1; first <= builders; ++first)
+    shares.push_back(std::async(std::launch::async, build_share, first));
+  for (std::future<void>& share : shares) share.get();
 }
 
 }  // namespace rig

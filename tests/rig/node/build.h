@@ -9,6 +9,7 @@ struct Blueprint {
   unsigned id = 0;  // part of every GUID
   unsigned latency_us = 0;
   bool lockdown = false;
+  bool access_module = false;  // mstflint_access is loaded
   std::string tool_name = "mstconfig";
   fs::path mstconfig = "/usr/bin/mstconfig";
   std::vector<std::string> without;  // parameters that firmware lacks

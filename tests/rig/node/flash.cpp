@@ -18,19 +18,20 @@ unsigned in_bits(const std::string& text) {
   return std::stoul(text, nullptr, 16) * 8 + (dot == std::string::npos ? 0 : std::stoul(text.substr(dot + 1)));
 }
 
-std::optional<uint32_t> factory_value(std::string_view parameter) {
+std::optional<uint32_t> factory_value(std::string_view parameter, const Shape& shape) {
   for (const Knob& knob : knobs) {
     if (knob.parameter == parameter) return knob.factory;
   }
   if (parameter == "ROCE_CC_PRIO_MASK") return 255;
-  if (parameter == "LINK_TYPE") return 2;
+  if (parameter == "LINK_TYPE") return shape.is_infiniband() ? 1 : 2;
   if (parameter == "ROCE_CC_LEGACY_DCQCN") return 1;
   return std::nullopt;
 }
 
 }  // namespace
 
-FlashLayout::FlashLayout(const fs::path& database) {
+FlashLayout::FlashLayout(const Shape& shape) {
+  const fs::path& database = shape.database;
   if (!fs::exists(database)) {
     throw std::runtime_error(database.string() + " is missing; install mstflint, or give --database");
   }
@@ -54,7 +55,7 @@ FlashLayout::FlashLayout(const fs::path& database) {
     if (tlv == tlvs_.end() || field.width > 32) continue;
     const std::string parameter = fields.getColumn(3).getString();
     if (!parameter.empty()) fields_.emplace(parameter, field);
-    if (const uint32_t factory = factory_value(parameter).value_or(fields.getColumn(4).getUInt())) {
+    if (const uint32_t factory = factory_value(parameter, shape).value_or(fields.getColumn(4).getUInt())) {
       tlv->second.factory_words.at(field.offset / 32) |= factory << field.offset % 32;
     }
   }

@@ -2,7 +2,7 @@
 #pragma once
 #include <vector>
 
-#include "tests/rig/node/files.h"
+#include "tests/rig/node/node.h"
 
 namespace rig {
 
@@ -13,7 +13,7 @@ using Tlvs = std::map<std::string, std::string>;
 
 class FlashLayout {
  public:
-  explicit FlashLayout(const fs::path& database);
+  explicit FlashLayout(const Shape& shape);
 
   Tlvs factory_settings(unsigned ports) const;
   uint32_t value(const fs::path& card, Layer layer, std::string_view parameter, unsigned port) const;

@@ -30,7 +30,7 @@ void insert_card(const Node& node, const Slot& slot) {
   Constants constants;
   load_next_boot_settings(slot.firmware);
   attach_card(node, slot, constants);
-  start_card(node, slot, FlashLayout(node.shape().database));
+  start_card(node, slot, FlashLayout(node.shape()), constants);
 }
 
 void replace_card(const Node& node, const Slot& slot) {

@@ -29,6 +29,8 @@ struct Shape {
   LiveInterface live = LiveInterface::debugfs;
   BootQos qos = BootQos::lossless;
   fs::path database = "/usr/share/mstflint/mlxconfig_dbs/mlxconfig_host.db";
+
+  bool is_infiniband() const { return link_layer == "InfiniBand"; }
 };
 
 struct Function {

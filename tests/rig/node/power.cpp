@@ -8,10 +8,10 @@
 
 namespace rig {
 
-void start_card(const Node& node, const Slot& slot, const FlashLayout& layout) {
+void start_card(const Node& node, const Slot& slot, const FlashLayout& layout, Constants& constants) {
   put_bytes(slot.firmware / "semaphore", std::string(sizeof(uint32_t), '\0'));
   reset_live_files(node, slot, layout);
-  for (const Function& function : slot.all_functions()) reset_qos(node, function);
+  for (const Function& function : slot.all_functions()) reset_qos(node, function, constants);
 }
 
 void renew_boot_id(const Node& node) {
@@ -19,13 +19,14 @@ void renew_boot_id(const Node& node) {
 }
 
 void boot(const Node& node) {
-  const FlashLayout layout(node.shape().database);
+  const FlashLayout layout(node.shape());
   const Update update(node.root());
+  Constants constants;
   for (const Slot& slot : node.slots()) {
     if (!node.is_on_bus(slot)) continue;
     const bool ignores_warm_boot = read_line(slot.firmware / "fault-power-cycle").value_or("0") != "0";
     if (!ignores_warm_boot) load_next_boot_settings(slot.firmware);
-    start_card(node, slot, layout);
+    start_card(node, slot, layout, constants);
     for (const Function& function : slot.all_functions()) reset_counters(node, function, update);
   }
   stop_job(node, {});

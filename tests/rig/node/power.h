@@ -6,7 +6,7 @@
 namespace rig {
 
 // A card's driver loads: the semaphore is free, live values follow the current settings, and QoS is the boot's.
-void start_card(const Node& node, const Slot& slot, const FlashLayout& layout);
+void start_card(const Node& node, const Slot& slot, const FlashLayout& layout, Constants& constants);
 void renew_boot_id(const Node& node);
 
 // Loads the next-boot settings and loses all that a boot loses. It touches no process.

@@ -71,6 +71,12 @@ std::set<pid_t> self_and_ancestors() {
 
 }  // namespace
 
+std::vector<char*> argument_vector(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
 fs::path proc_folder(pid_t pid) { return "/proc/" + std::to_string(pid); }
 
 std::vector<pid_t> all_processes() {

@@ -6,6 +6,9 @@
 
 namespace rig {
 
+// What exec takes: pointers into `words`, and a null one.
+std::vector<char*> argument_vector(std::vector<std::string>& words);
+
 fs::path proc_folder(pid_t pid);
 std::vector<pid_t> all_processes();
 

@@ -36,7 +36,7 @@ std::string default_dscp_entries() {
 
 }  // namespace
 
-void reset_qos(const Node& node, const Function& function) {
+void reset_qos(const Node& node, const Function& function, Constants& constants) {
   const bool lossless = node.shape().qos == BootQos::lossless;
   ieee_pfc pfc;
   memset(&pfc, 0, sizeof pfc);  // padding too, as the bytes go into a file
@@ -46,9 +46,9 @@ void reset_qos(const Node& node, const Function& function) {
   const uint8_t dcbx = DCB_CAP_DCBX_HOST | DCB_CAP_DCBX_VER_CEE | DCB_CAP_DCBX_VER_IEEE;
   const fs::path state = node.driver_state(function);
   put_line(node.net(function) / "mtu", lossless ? "9000" : "1500");
-  put_bytes(state / "pfc", view_bytes(pfc));
-  put_bytes(state / "ets", view_bytes(default_ets()));
-  put_bytes(state / "app", lossless ? default_dscp_entries() : "");
+  constants.bytes(state / "pfc", view_bytes(pfc));
+  constants.bytes(state / "ets", view_bytes(default_ets()));
+  constants.bytes(state / "app", lossless ? default_dscp_entries() : "");
   put_bytes(state / "dcbx", view_bytes(dcbx));
 }
 

@@ -7,7 +7,7 @@ namespace rig {
 inline constexpr unsigned roce_priority = 3;
 
 // QoS as it stands after boot: the driver's defaults, or a site's lossless set-up.
-void reset_qos(const Node& node, const Function& function);
+void reset_qos(const Node& node, const Function& function, Constants& constants);
 
 uint8_t pfc_mask(const Node& node, const Function& function);
 

@@ -51,7 +51,7 @@ std::string dump(const Node& node, std::vector<std::string> parameters) {
   if (parameters.empty()) {
     for (const Knob& knob : knobs) parameters.emplace_back(knob.parameter);
   }
-  const FlashLayout layout(node.shape().database);
+  const FlashLayout layout(node.shape());
   std::string text;
   for (const Slot& slot : node.slots()) {
     if (!node.is_on_bus(slot)) continue;

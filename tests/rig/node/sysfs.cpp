@@ -68,8 +68,9 @@ void add_rdma_device(const Node& node, const Function& function, const Identity&
   put_line(port / "phys_state", "5: LinkUp");
   put_line(port / "rate", "400 Gb/sec (4X NDR)");
   constants.line(port / "link_layer", node.shape().link_layer);
-  constants.line(port / "lid", "0x0");
-  constants.line(port / "sm_lid", "0x0");
+  const bool managed = node.shape().is_infiniband();  // by a subnet manager, which has the first LID
+  constants.line(port / "lid", fmt::format("{:#x}", managed ? function.index + 2 : 0));
+  constants.line(port / "sm_lid", managed ? "0x1" : "0x0");
   constants.line(port / "hw_counters/lifespan", "10");
   constants.line(port / "gids/0", fmt::format("fe80:0000:0000:0000:0000:5eff:fe00:{:04x}", function.index));
   constants.line(port / "gids/1", fmt::format("0000:0000:0000:0000:0000:ffff:c000:02{:02x}", function.index % 254 + 1));

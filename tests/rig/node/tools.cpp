@@ -14,7 +14,8 @@ namespace {
 constexpr std::string_view wrapper_script = R"sh(#!/bin/sh
 self=$0
 [ ! -L "$self" ] || self=$(/usr/bin/readlink -f "$self") || exit 126
-CDPATH= cd -P "${{self%/*}}/../.." && root=$PWD && cd "$OLDPWD" && command exec 9<"$root/rig/devices.so" || exit 126
+CDPATH='' cd -P "${{self%/*}}/../.." && root=$PWD && command exec 9<"$root/rig/devices.so" || exit 126
+cd "$OLDPWD" 2>/dev/null || cd /
 umask 022
 printf '%s\n' "{name} $*" >>"$root/rig/calls.log"
 export RIG_ROOT="$root" RIG_CALLER="$PPID" LD_PRELOAD=/proc/self/fd/9

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "tests/rig/node/processes.h"
@@ -20,10 +21,7 @@ namespace {
   // LeakSanitizer needs ptrace for itself, and fails the program without it.
   const char* options = getenv("ASAN_OPTIONS");
   setenv("ASAN_OPTIONS", fmt::format("{}:detect_leaks=0", options ? options : "").c_str(), 1);
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
+  const std::vector<char*> words = argument_vector(command);
   raise(SIGSTOP);
   execvp(words.front(), words.data());
   perror(words.front());
@@ -54,5 +52,13 @@ std::vector<pid_t> own_children() {
 }
 
 bool is_traced_by_us(pid_t thread) { return status_field(thread, "TracerPid") == getpid(); }
+
+bool has_untraced_descendant() {
+  return std::ranges::any_of(all_processes(), [](pid_t pid) {
+    const pid_t parent = status_field(pid, "PPid");
+    const bool is_zombie = status_field(pid, "VmSize") == 0;
+    return !is_zombie && !is_traced_by_us(pid) && (parent == getpid() || is_traced_by_us(parent));
+  });
+}
 
 }  // namespace rig

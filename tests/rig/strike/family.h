@@ -16,4 +16,7 @@ std::vector<pid_t> own_children();
 
 bool is_traced_by_us(pid_t thread);
 
+// Whether a tool runs, as the child of this process or of a traced one.
+bool has_untraced_descendant();
+
 }  // namespace rig

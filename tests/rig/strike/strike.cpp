@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <utility>
 
@@ -19,15 +20,17 @@ namespace {
 
 constexpr int timed_out_status = 124, system_call_stop = SIGTRAP | 0x80;
 
-volatile std::sig_atomic_t deadline_passed = 0;
+using Clock = std::chrono::steady_clock;
 
-// The timer repeats, because a signal that comes just before a wait would not end it.
-void set_deadline(double seconds) {
-  struct sigaction note{};
-  note.sa_handler = [](int) { deadline_passed = 1; };
-  sigaction(SIGALRM, &note, nullptr);
-  const auto microseconds = static_cast<long>(seconds * 1e6);
-  const itimerval timer{.it_interval = {0, 50'000}, .it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+// Interrupts every wait now and then, so that the clock gets looked at.
+void start_ticking() {
+  struct sigaction wake{};
+  wake.sa_handler = [](int) {};
+  sigaction(SIGALRM, &wake, nullptr);
+  constexpr timeval tick{.tv_usec = 20'000};
+  const itimerval timer{.it_interval = tick, .it_value = tick};
   check(setitimer(ITIMER_REAL, &timer, nullptr), "setitimer");
 }
 
@@ -44,9 +47,13 @@ class Supervisor {
   int run() {
     first_ = launch_traced(plan_.command);
     threads_[first_];
-    set_deadline(plan_.timeout);
-    while (!deadline_passed && !power_is_cut_ && anything_runs()) await_event();
-    const bool timed_out = deadline_passed;
+    start_ticking();
+    const Clock::time_point start = Clock::now();
+    bool timed_out = false;
+    while (!timed_out && !power_is_cut_ && !(releasing_ && threads_.empty()) && await_event()) {
+      if (!releasing_ && only_sleepers_remain()) start_releasing();
+      timed_out = seconds_since(start) > plan_.timeout;
+    }
     if (timed_out || power_is_cut_) kill_family();
     if (power_is_cut_) boot(*node_);
     if (timed_out) fmt::print(stderr, "strike: timed out after {} s\n", plan_.timeout);
@@ -59,10 +66,18 @@ class Supervisor {
     std::optional<long> result;  // of the call that it is in, which was skipped
   };
 
-  bool anything_runs() {
-    if (!threads_.empty() || !exit_status_) return true;
-    // A process that is killed inside fork never reports its child.
-    return std::ranges::any_of(own_children(), is_traced_by_us);
+  // Such as a timer that waits for a confirmation.
+  bool only_sleepers_remain() {
+    if (plan_.leave_after == 0 || !exit_status_ || seconds_since(last_activity_) < plan_.leave_after) return false;
+    if (!has_untraced_descendant()) return true;
+    last_activity_ = Clock::now();
+    return false;
+  }
+
+  // Only a stopped thread can be released; one that is still traced when this process ends is killed.
+  void start_releasing() {
+    releasing_ = true;
+    for (const auto& [thread, state] : threads_) Tracee(thread).interrupt();
   }
 
   // Returns false when there is nobody left to wait for.
@@ -76,6 +91,7 @@ class Supervisor {
       return true;
     }
     threads_.erase(thread);
+    last_activity_ = Clock::now();
     if (thread == first_ && !exit_status_)
       exit_status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     return true;
@@ -85,6 +101,9 @@ class Supervisor {
     const Tracee tracee(thread);
     if (killing_all_) {
       kill(thread, SIGKILL);
+    } else if (releasing_) {
+      threads_.erase(thread);
+      tracee.release(event == 0 && signal != system_call_stop ? signal : 0);
     } else if (signal == system_call_stop) {
       on_system_call(thread);
       tracee.resume();
@@ -118,6 +137,7 @@ class Supervisor {
   // A thread that is killed at a call's entry never makes the call.
   bool survives_step(pid_t thread) {
     ++steps_;
+    last_activity_ = Clock::now();
     const bool second_strike = plan_.then > 0 && steps_ == plan_.at + plan_.then;
     if (!second_strike && (steps_ != plan_.at || !action_)) return true;
     struck_ = true;
@@ -160,7 +180,8 @@ class Supervisor {
   std::optional<int> exit_status_;
   unsigned steps_ = 0;
   bool started_ = false;  // the first exec, which is the command's own, is over
-  bool struck_ = false, killing_all_ = false, power_is_cut_ = false;
+  bool struck_ = false, killing_all_ = false, power_is_cut_ = false, releasing_ = false;
+  Clock::time_point last_activity_;
 };
 
 }  // namespace

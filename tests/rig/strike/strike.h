@@ -23,6 +23,7 @@ struct Strike {
   fs::path root;
   std::vector<std::string> fail_writes;  // PATH_SUBSTRING[:ERRNO]
   std::vector<std::string> drop_writes;
+  double leave_after = 0;  // seconds without a step or a tool, after the command has ended; 0 is never
   double timeout = 60;
 };
 

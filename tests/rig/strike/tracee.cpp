@@ -91,6 +91,7 @@ void Tracee::set_result(long result) const {
 
 void Tracee::resume(int signal) const { ptrace(PTRACE_SYSCALL, thread_, nullptr, static_cast<long>(signal)); }
 void Tracee::stay_stopped() const { ptrace(PTRACE_LISTEN, thread_, nullptr, nullptr); }
-void Tracee::release() const { ptrace(PTRACE_DETACH, thread_, nullptr, nullptr); }
+void Tracee::release(int signal) const { ptrace(PTRACE_DETACH, thread_, nullptr, static_cast<long>(signal)); }
+void Tracee::interrupt() const { ptrace(PTRACE_INTERRUPT, thread_, nullptr, nullptr); }
 
 }  // namespace rig

@@ -32,7 +32,8 @@ class Tracee {
 
   void resume(int signal = 0) const;
   void stay_stopped() const;
-  void release() const;
+  void release(int signal = 0) const;
+  void interrupt() const;  // stops a running thread
 
  private:
   pid_t thread_;
