@@ -1,3 +1,3 @@
 add_library(agent STATIC)
-nictune_sources(agent checkup)
+nictune_sources(agent checkup fabric nccl)
 target_link_libraries(agent PUBLIC knobs PRIVATE static::yaml-cpp)
