@@ -3,6 +3,7 @@ project(nictune VERSION 0.1.0 DESCRIPTION "Safe DCQCN tuning for RoCE GPU cluste
 
 option(NICTUNE_TESTS "Build the tests and benchmarks" OFF)
 option(NICTUNE_SANITIZE "Build with ASan and UBSan, dynamically linked" OFF)
+option(NICTUNE_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 option(NICTUNE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -18,4 +19,7 @@ add_subdirectory(agent)
 if(NICTUNE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(NICTUNE_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

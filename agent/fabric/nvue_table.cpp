@@ -15,7 +15,8 @@ constexpr std::size_t kLongestValuePath = 200;
 constexpr std::array<std::string_view, 4> kHeadingsRead = {"dscp", "scheduler-weight", "deadlock-count", "ecn"};
 
 bool is_rule(std::string_view line, char letter) {
-  return contains(line, std::string(2, letter)) && line.find_first_not_of(std::string(" \t") + letter) == std::string_view::npos;
+  return contains(line, std::string(2, letter)) &&
+         line.find_first_not_of(std::string(" \t") + letter) == std::string_view::npos;
 }
 
 // The rule under the headings gives the columns; the headings themselves are sometimes out of line.
