@@ -145,8 +145,13 @@ bool read_tree(const SavedOutput& output, std::size_t first, SavedConfig& config
       output.place_of(first + index).refuse("a second document starts here; give each one its own file");
     }
   }
+  // The library rejects the surrogate pairs in which JSON writes an emoji. They occur only in text that is not read.
+  std::string text = join(lines, "\n");
+  for (auto at = text.find("\\u"); at != std::string::npos; at = text.find("\\u", at + 2)) {
+    if (text[at + 2] == 'd' || text[at + 2] == 'D') text[at + 2] = '0';
+  }
   try {
-    return reader.read(YAML::Load(join(lines, "\n")));
+    return reader.read(YAML::Load(text));
   } catch (const YAML::Exception& error) {
     reader.place_of(error.mark).refuse("not valid YAML or JSON: " + error.msg);
   }

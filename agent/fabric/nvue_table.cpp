@@ -62,6 +62,7 @@ std::vector<TableBlock> blocks_of(const SavedOutput& output) {
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const std::string_view next = index + 1 < lines.size() ? lines[index + 1] : "";
     if (is_rule(next, '-') && split(next).size() > 1) {
+      if (contains(lines[index], "\xc2\xa0")) ColumnLayout::refuse_crooked(output.place_of(index));  // no-break space
       blocks.push_back({lines[index], ColumnLayout(next, output.place_of(index + 1)), {}});
       inside = true;
       ++index;

@@ -24,6 +24,7 @@ class LogSieve {
     if (!saw_bytes_) starts_with_binary_ = text.find('\0') != std::string_view::npos;
     saw_bytes_ |= !text.empty();
     for (auto end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+      saw_newline_ = true;
       take_line(text.substr(0, end));
       text.remove_prefix(end + 1);
     }
@@ -31,6 +32,7 @@ class LogSieve {
   }
 
   void take_line(std::string_view line) {
+    if (!saw_newline_ && contains(trim(line), "\r")) saw_bare_return_ = true;
     const auto marker = debug_marker(line);
     if (marker == std::string_view::npos) return runs_.take_line(line);
     saw_debug_line_ = true;
@@ -38,9 +40,11 @@ class LogSieve {
   }
 
   NcclResult finish(const std::string& name) {
-    if (auto result = runs_.finish()) return *result;
+    const bool is_one_line = saw_bare_return_ && !saw_newline_;
+    if (auto result = runs_.finish(); result && !is_one_line) return *result;
     const char* cause = !saw_bytes_           ? "it is empty"
                         : starts_with_binary_ ? "it is compressed, binary or UTF-16, not plain text"
+                        : is_one_line         ? "its lines end in bare carriage returns"
                         : saw_debug_line_     ? "it has NCCL's debug lines but no table of results"
                                               : "it has no table with a busbw column";
     throw Error(Exit::usage, fmt::format("{}: not the output of nccl-tests: {}", name, cause), kMakeNcclLog);
@@ -77,6 +81,8 @@ class LogSieve {
   bool saw_bytes_ = false;
   bool starts_with_binary_ = false;
   bool saw_debug_line_ = false;
+  bool saw_newline_ = false;
+  bool saw_bare_return_ = false;
 };
 
 }  // namespace

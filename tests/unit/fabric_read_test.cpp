@@ -46,6 +46,11 @@ TEST(SwitchFiles, YamlJsonAndCommandsAgree) {
   EXPECT_EQ(check_switch(switch_of({json}), kLossless, {}), expected);
 }
 
+TEST(SwitchFiles, ReadsJsonWithAnEscapedEmoji) {
+  const auto model = switch_of({R"({"interface": {"swp1": {"description": "\ud83d\ude80", "link": {"mtu": 4000}}}})"});
+  EXPECT_EQ(model.ports.at("swp1").mtu, 4000);
+}
+
 TEST(SwitchFiles, AMemberHasTheMtuOfItsBond) {
   const auto model = switch_of({leaf_with({"interface up bond member swp1-2", "interface up link mtu 1500"})});
   EXPECT_EQ(model.ports.at("swp2").mtu, 1500);
@@ -73,6 +78,7 @@ TEST(SwitchFiles, RefusesWhatIsSomethingElse) {
   const std::vector<std::pair<std::string, std::string>> causes = {
       {"\n", "leaf.txt: the file is empty"},
       {std::string("\xff\xfen\0v\0", 6), "UTF-16"},
+      {kStatusTable + "\x1b[1mstate\x1b[0m\n", "leaf.txt:10: terminal colour codes"},
       {"interface Ethernet1\n mtu 9214\n", "not from a Cumulus switch"},
       {R"({"system": {"name": "other"}})", "not from a Cumulus switch"},
       {R"({"qos": {"roce": )", "not valid YAML or JSON"},

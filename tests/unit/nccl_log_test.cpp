@@ -44,6 +44,12 @@ TEST(NcclLog, ReadsEveryLayout) {
   EXPECT_THAT(eleven.notes, ElementsAre(HasSubstr("no AllReduce run")));
 }
 
+TEST(NcclLog, ReadsElevenColumns) {
+  const NcclResult result = parsed("# Collective test starting: all_reduce_perf\n" +
+                                   run_of("4096 1024 float 30.1 20.00 40.00 0e+00 30.2 45.00 90.00 0e+00\n"));
+  EXPECT_EQ(result.busbw, 40);
+}
+
 TEST(NcclLog, JoinsARowThatDebugLinesCut) {
   const std::string message = "        4096  1024   float   sum   -1";
   const std::string first = "   30.1  20.00  40.00   0";
@@ -99,6 +105,7 @@ TEST(NcclLog, RefusesWhatIsSomethingElse) {
   const auto refusal = [](const std::string& text) { return usage_error_of([&] { parsed(text); }); };
   EXPECT_EQ(refusal(""), "job.log: not the output of nccl-tests: it is empty");
   EXPECT_THAT(refusal("epoch 1 loss 0.3\n"), HasSubstr("no table"));
+  EXPECT_THAT(refusal("# nThread 1 nGpus 1\r# Using devices\r"), HasSubstr("bare carriage returns"));
   EXPECT_THAT(refusal(kDebug), HasSubstr("debug lines but no table"));
   EXPECT_THAT(refusal(std::string("\xff\xfe#\0 \0", 6)), HasSubstr("UTF-16"));
   const Descriptor folder(open("/", O_RDONLY));
