@@ -9,13 +9,15 @@ namespace {
 // A line starts as unknown, with the command whose output would settle it.
 struct ChecklistLine : Finding {
   ChecklistLine(const char* name, std::string wanted_text, std::string source = kShowSwitchConfig)
-      : Finding{name, Grade::unknown, "", "not in the files", std::move(wanted_text), {std::move(source)}} {}
+      : Finding{name, Grade::unknown, "", "", std::move(wanted_text), {std::move(source)}} {}
 
   Finding judged(bool good, std::string text, Strings commands) const {
     return {item,   good ? Grade::pass : Grade::fail,      "", std::move(text),
             wanted, good ? Strings() : std::move(commands)};
   }
-  Finding undecided(std::string text) const { return {item, Grade::unknown, "", std::move(text), wanted, mend}; }
+  Finding undecided(std::string text = "not in the files") const {
+    return {item, Grade::unknown, "", std::move(text), wanted, mend};
+  }
 };
 
 // Each line judges the priority and class that the standard names, so that one fault fails one line.
@@ -27,7 +29,7 @@ struct PortChecklist {
 
   Finding mode() const {
     const ChecklistLine line("switch-mode", standard.pfc ? "lossless" : "lossy", "nv show qos roce");
-    if (!port.mode) return line;
+    if (!port.mode) return line.undecided();
     Strings mend = {"nv set qos roce mode " + line.wanted};
     if (port.mode == RoceMode::off) {
       mend.insert(mend.begin(), nv_turn_on(model, "qos roce"));
@@ -39,14 +41,14 @@ struct PortChecklist {
 
   Finding mtu() const {
     const ChecklistLine line("switch-mtu", fmt::format("at least {}", standard.mtu));
-    if (!port.mtu) return line;
+    if (!port.mtu) return line.undecided();
     return line.judged(*port.mtu >= standard.mtu, std::to_string(*port.mtu), {nv_set_mtu(standard.mtu)});
   }
 
   Finding trust() const {
     const ChecklistLine line("switch-trust", "trusts DSCP");
     const auto trusts = port.mapping.trusts_dscp;
-    if (!trusts) return line;
+    if (!trusts) return line.undecided();
     return line.judged(*trusts, *trusts ? "trusts DSCP" : "ignores DSCP", {nv_trust_dscp(port)});
   }
 
@@ -54,7 +56,7 @@ struct PortChecklist {
     const auto text = [&](int to) { return fmt::format("DSCP {} to priority {}", dscp, to); };
     const ChecklistLine line(item, text(priority));
     const auto found = route_of_dscp(port, dscp).priority;
-    if (!found) return line;
+    if (!found) return line.undecided();
     return line.judged(*found == priority, text(*found), {nv_map_dscp(port, dscp, priority)});
   }
 
@@ -62,7 +64,7 @@ struct PortChecklist {
     const bool any = standard.scheduler == Scheduler::any;
     const ChecklistLine line("switch-scheduler",
                              "a RoCE class, " + (any ? "strict or weighted" : name_of(standard.scheduler)));
-    if (!roce.traffic_class) return line;
+    if (!roce.traffic_class) return line.undecided();
     const int queue = *roce.traffic_class;
     if (queue == 0 && standard.roce_priority != 0) {
       return line.judged(false, "RoCE shares the default class 0",
@@ -86,10 +88,10 @@ struct PortChecklist {
     const int priority = standard.roce_priority;
     const auto text = [&](bool on) { return fmt::format("{} for priority {}", on ? "on" : "off", priority); };
     const ChecklistLine line("switch-pfc", text(standard.pfc), kShowPortRoce);
-    if (!roce.priority) return line;
+    if (!roce.priority) return line.undecided();
     const auto listed = port.pfc.on_priority[priority];
     const auto pauses = pauses_on(port, priority);
-    if (!pauses) return line;
+    if (!pauses) return line.undecided();
     const bool one_way = listed == true && port.pfc.sends != port.pfc.obeys;
     const std::string found =
         !one_way ? text(*pauses) : text(true) + (port.pfc.sends == false ? ", but tx is off" : ", but rx is off");
@@ -103,7 +105,7 @@ struct PortChecklist {
 
   Finding watchdog() const {
     const ChecklistLine line("switch-watchdog", "on", "nv show interface PORT qos pfc-watchdog");
-    if (!port.watchdog) return line;
+    if (!port.watchdog) return line.undecided();
     return line.judged(*port.watchdog, *port.watchdog ? "on" : "off",
                        {"nv set interface PORTS qos pfc-watchdog state enable"});
   }
@@ -112,7 +114,7 @@ struct PortChecklist {
     const ClassMarking wanted{true, EcnThreshold::exactly(standard.ecn_min_bytes),
                               EcnThreshold::exactly(standard.ecn_max_bytes), standard.ecn_probability};
     const ChecklistLine line("switch-ecn", describe_marking(wanted), kShowPortRoce);
-    if (!roce.traffic_class || !port.ecn.of_class[*roce.traffic_class].on) return line;
+    if (!roce.traffic_class || !port.ecn.of_class[*roce.traffic_class].on) return line.undecided();
     const int queue = *roce.traffic_class;
     const auto& [on, min, max, probability] = port.ecn.of_class[queue];
     const std::string found =
