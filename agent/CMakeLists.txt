@@ -1,3 +1,10 @@
 add_library(agent STATIC)
-nictune_sources(agent node change checkup)
+nictune_sources(agent change checkup diagnosis fabric fleet inspect nccl node service trial)
 target_link_libraries(agent PUBLIC knobs profiles journal PRIVATE static::yaml-cpp)
+
+add_executable(nictune)
+nictune_sources(nictune cli cli/text)
+target_link_libraries(nictune PRIVATE agent)
+if(NOT NICTUNE_SANITIZE)
+  target_link_options(nictune PRIVATE -static -Wl,--gc-sections)
+endif()
