@@ -26,6 +26,7 @@ struct Filter {
   EntryId after = 0;
   EntryId before = 0;
   std::size_t limit = 0;
+  std::optional<Kind> hidden_kind;
 };
 
 // The newest change of one slot.

@@ -73,6 +73,7 @@ std::vector<EntryId> Journal::find_ids(const Filter& filter) const {
   if (!filter.statuses.empty()) {
     where.add(fmt::format("{}status IN ({})", by_run || by_kind ? "+" : "", sql_list(filter.statuses)));
   }
+  if (filter.hidden_kind) where.add("kind != ?", {name_of(*filter.hidden_kind)});
   if (!filter.user.empty()) where.add("? COLLATE NOCASE IN (login, claimed)", {filter.user});
   if (filter.since) where.add(fmt::format("time >= {}", filter.since->unix_seconds));
   if (filter.until) where.add(fmt::format("time <= {}", filter.until->unix_seconds));

@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 
 #include "knobs/base/error.h"
+#include "knobs/base/ranges.h"
 
 namespace nictune {
 
@@ -30,6 +31,15 @@ std::string Root::host_name() const {
   utsname system{};
   uname(&system);
   return read_trimmed(*this / "proc/sys/kernel/hostname").value_or(system.nodename);
+}
+
+Strings Root::running_among(const Strings& programs) const {
+  Strings found;
+  for (const std::string& pid : list_folder(*this / "proc")) {
+    const std::string name = parse_number<int>(pid) ? read_trimmed(*this / "proc" / pid / "comm").value_or("") : "";
+    if (includes(programs, name) && !includes(found, name)) found.push_back(name);
+  }
+  return found;
 }
 
 bool Root::locked_down() const {

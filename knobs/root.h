@@ -21,6 +21,8 @@ class Root {
   std::string boot_id() const;
   std::string host_name() const;
   bool locked_down() const;
+  // Those of `programs` that run now.
+  Strings running_among(const Strings& programs) const;
 
  private:
   Path folder_;

@@ -5,6 +5,7 @@
 namespace nictune {
 
 std::string layer_label(Layer layer) {
+  if (layer == Layer::desired_live) return "desired for this boot";
   return layer == Layer::next_boot ? "next boot" : layer == Layer::qos ? "QoS" : name_of(layer);
 }
 
@@ -46,6 +47,14 @@ void from_json(const Json& json, State& state) {
 
 Changes hardware_only(const Changes& changes) {
   return filtered(changes, [](const Change& change) { return is_hardware(change.layer); });
+}
+
+std::vector<Place> fold_layers(const std::map<Layer, Strings>& ports_by_layer) {
+  Groups<Strings, std::string> layers_by_ports;
+  for (const auto& [layer, ports] : ports_by_layer) layers_by_ports.add(ports, layer_label(layer));
+  std::vector<Place> places;
+  for (const auto& [ports, layers] : layers_by_ports) places.push_back({ports, join(layers)});
+  return places;
 }
 
 bool drops_link(Setting setting) { return setting->name == "mtu" || setting->name.starts_with("pfc_"); }

@@ -83,6 +83,13 @@ inline Change change_of(const Slot& slot, Value before, Value after) {
 }
 Changes hardware_only(const Changes& changes);
 
+// Layers in which the same ports are meant, for one line of a report.
+struct Place {
+  Strings ports;
+  std::string layers;
+};
+std::vector<Place> fold_layers(const std::map<Layer, Strings>& ports_by_layer);
+
 // The kernel takes the link down to change the MTU or the PFC mask.
 bool drops_link(Setting setting);
 

@@ -77,6 +77,9 @@ Strings abandon_what_is_left(NodeAccess& node) {
 }
 
 ChangeReport restore_what_can_be(NodeAccess& node, const RecoveryOptions& options) {
+  if (node.present.empty() && recovery_is_due(node.context, node.journal())) {
+    return {Exit::needs_person, "Recovery is due, but no ConnectX NIC is in sight: is the driver loaded?", "modprobe mlx5_ib"};
+  }
   ChangeReport report;
   for (Entry& entry : node.journal().find(kInterrupted)) {
     finish_backwards(node, entry, options.disrupt);

@@ -55,8 +55,6 @@ ChangeReport choose_and_undo(NodeAccess& node, const RollbackRequest& request) {
     job.title = entry_title(*entry);
     job.entries = {*entry};
   }
-  const auto pending = pending_entry(*journal);
-  if (pending && !includes(mapped(job.entries, &Entry::id), pending->id)) require_nothing_pending(node.context, *journal);
   return undo(node, job);
 }
 

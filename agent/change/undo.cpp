@@ -57,7 +57,6 @@ class Undoing {
 
   // The agent gives a new card its slot's live values, and those go back too.
   void undo_inheritance(const Port& heir, const UndoWishes& of_old_port) {
-    if (!node_.has_journal()) return;
     const Entries restores = node_.journal().find({.kinds = {Kind::restore}, .statuses = {Status::applied}, .devices = {heir.id.text}, .limit = 1});
     for (const auto& [slot, wish] : undo_wishes(restores, node_.context.root.boot_id())) {
       const auto inherited = lookup(of_old_port, {of_old_port.begin()->first.port, Layer::desired, slot.setting});
@@ -83,7 +82,7 @@ class Undoing {
     for (const auto& [slot, wish] : wishes_) {
       if (is_hardware(slot.layer)) targets[slot] = wish.target;
     }
-    const State desires = node_.has_journal() ? journaled_desires(node_.context, node_.journal()) : State();
+    const State desires = journaled_desires(node_.context, node_.journal());
     Query query = query_around(targets);
     UndoPlan plan = plan_undo(wishes_, seen_ = node_.observe(reachable_, query), desires);
     if (std::ranges::any_of(plan.conflicts, [&](const Change& change) { return wishes_.at(change.slot()).follows_flash; })) {
@@ -111,7 +110,7 @@ class Undoing {
     const std::string what = "has since changed " + join(parts);
     if (request_.options.force) {
       report_.notes.push_back("Forced, although somebody " + what + ".");
-    } else if (request_.kind == Kind::revert) {
+    } else if (request_.kind != Kind::rollback) {
       report_.notes.push_back("Somebody " + what + "; that is left as it is.");
       std::erase_if(report_.changes, [&](const Change& change) { return includes(conflicts, change); });
     } else {
@@ -137,10 +136,8 @@ class Undoing {
     Entry entry = node_.journal().get_brief(id).value();
     if (entry.status == status) return;
     const std::string how = status == Status::applied ? "back in force after a rollback of its rollback"
-                            : request_.kind == Kind::revert ? request_.options.reason : "rolled back";
-    Outcome outcome = node_.context.outcome(status, how);
-    outcome.details["by"] = request_.kind;
-    node_.journal().conclude(entry, outcome);
+                            : request_.kind == Kind::rollback ? "rolled back" : request_.options.reason;
+    node_.journal().conclude(entry, node_.context.outcome(status, how));
     for (const EntryId below : entry.undoes) {
       if (below <= request_.back_to.value_or(below)) mark(below, status == Status::applied ? Status::undone : Status::applied);
     }
@@ -177,7 +174,11 @@ class Undoing {
 
 }  // namespace
 
-ChangeReport undo(NodeAccess& node, const Undo& request) { return Undoing(node, request).run(); }
+ChangeReport undo(NodeAccess& node, const Undo& request) {
+  const auto pending = pending_entry(node.journal());
+  if (pending && !includes(mapped(request.entries, &Entry::id), pending->id)) require_nothing_pending(node.context, node.journal());
+  return Undoing(node, request).run();
+}
 
 bool is_in_force(Status status) {
   return includes(std::array{Status::applied, Status::pending, Status::partly_undone, Status::abandoned}, status);

@@ -20,7 +20,7 @@ struct Undo {
   Entries entries;  // newest first; one with no id is a head's copy of a record that this node has lost
   std::string title;
   UndoOptions options;
-  Kind kind = Kind::rollback;  // a revert cannot ask, so it leaves others' changes and undoes the rest
+  Kind kind = Kind::rollback;  // any other kind cannot ask, so it leaves others' changes and undoes the rest
   std::optional<EntryId> back_to;
 };
 

@@ -26,7 +26,7 @@ struct Channel {
   Pipe cancel = make_pipe();  // the caller closes its end, or dies
 
   std::optional<Json> read_answer() const {
-    Json json = Json::parse(read_trimmed(fmt::format("/proc/self/fd/{}", answer.get())).value_or(""), nullptr, false);
+    Json json = Json::parse(contents_of(answer), nullptr, false);
     return json.is_object() ? std::optional(std::move(json)) : std::nullopt;
   }
 

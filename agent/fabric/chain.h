@@ -47,7 +47,7 @@ struct Chain {
 // switch port. Throws Error(Exit::usage) if `options.ports` is not a list of ports.
 Chain follow_chain(const HostPath& host, const SwitchModel& model, const SwitchOptions& options);
 
-// Lines of at most 80 columns, each ending in a newline.
+// Lines of at most 80 columns, but for commands, which stay whole so that they can be copied.
 std::string draw_chain(const Chain& chain);
 
 }  // namespace nictune

@@ -5,7 +5,6 @@
 namespace nictune {
 namespace {
 
-constexpr std::size_t kDrawingWidth = 80;
 
 std::string_view device_at(std::string_view step) {
   if (step == "send" || step == "slow-down") return "sender";
@@ -16,24 +15,6 @@ std::string_view device_at(std::string_view step) {
 std::string_view packet_into(std::string_view step) {
   if (step == "classify") return "data";
   return step == "notify" ? "marked data" : "CNP";
-}
-
-// Breaks at spaces, or else after a comma. `continued` ends each line but the last.
-std::string wrap_beside(std::string margin, const std::string& next_margin, std::string_view text,
-                        std::string_view continued = "") {
-  std::string lines;
-  while (margin.size() + text.size() > kDrawingWidth) {
-    const std::size_t room = kDrawingWidth - margin.size() - continued.size();
-    auto end = text.find_last_of(' ', room - 1);
-    if (end == std::string_view::npos) end = text.find_last_of(',', room - 1);
-    end = end == std::string_view::npos ? room : end + 1;
-    lines +=
-        fmt::format("{}{}{}\n", margin, continued.empty() ? trim(text.substr(0, end)) : text.substr(0, end), continued);
-    // A shell would take a margin inside a word for the end of that word.
-    margin = continued.empty() || text[end - 1] == ' ' ? next_margin : "";
-    text.remove_prefix(end);
-  }
-  return fmt::format("{}{}{}\n", lines, margin, text);
 }
 
 }  // namespace
@@ -54,7 +35,7 @@ std::string draw_chain(const Chain& chain) {
   for (const ChainLink& link : chain.links) {
     if (link.grade != Grade::fail || link.mend.empty()) continue;
     drawing += wrap_beside("", "", fmt::format("To mend '{}':", printable(link.step)));
-    for (const auto& command : link.mend) drawing += wrap_beside("  ", "    ", printable(command), "\\");
+    for (const auto& command : link.mend) drawing += "  " + printable(command) + "\n";
   }
   return drawing;
 }

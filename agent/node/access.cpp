@@ -43,7 +43,7 @@ void NodeAccess::use_journal(const std::function<void()>& action) {
 }
 
 Observation NodeAccess::observe(const Ports& ports, Query query) {
-  const Settings locked = lock_.holder().empty() ? Settings() : std::exchange(query.flash, {});
+  const Settings locked = is_locked_out() ? std::exchange(query.flash, {}) : Settings();
   if (!query.flash.empty()) context.progress("reading " + count_of(by_card(ports).size(), "card"));
   Observation seen = nictune::observe(tools, ports, query);
   for (const Port& port : ports) {
@@ -73,7 +73,7 @@ Problems NodeAccess::troubles() const {
 }
 
 void NodeAccess::require_unlocked() const {
-  if (!lock_.holder().empty()) throw Error(Exit::refused, "this node is locked by " + lock_.holder(), "nictune recover");
+  if (is_locked_out()) throw Error(Exit::refused, "this node is locked by " + lock_.holder(), "nictune recover");
 }
 
 Error blocked_by(const Obstacles& obstacles, const Ports& ports) {

@@ -26,7 +26,8 @@ class NodeAccess {
   const Journal* journal_if_any() const;
   // What a reader should mention: a journal that it could not use.
   Problems troubles() const;
-  // Throws if a writer kept this reader out.
+  // Whether a writer kept this reader out.
+  bool is_locked_out() const { return !lock_.holder().empty(); }
   void require_unlocked() const;
 
   const Context& context;

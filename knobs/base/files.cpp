@@ -56,6 +56,10 @@ Descriptor memory_file(std::string_view contents) {
   return file;
 }
 
+std::string contents_of(const Descriptor& file) {
+  return read_trimmed(fmt::format("/proc/self/fd/{}", file.get())).value_or("");
+}
+
 std::optional<std::string> read_all(int descriptor, std::size_t limit) {
   std::string bytes;
   std::array<char, 16384> block;

@@ -26,6 +26,7 @@ class Descriptor {
   ~Descriptor();
 
   int get() const { return number_; }
+  int release() { return std::exchange(number_, -1); }
   bool valid() const { return number_ >= 0; }
 
  private:
@@ -40,6 +41,9 @@ Pipe make_pipe();
 
 // A file with no name, in memory: writing to it can neither block nor raise SIGPIPE.
 Descriptor memory_file(std::string_view contents = "");
+
+// Read through a descriptor of its own, since a process that still writes to the file shares this one's offset.
+std::string contents_of(const Descriptor& file);
 
 // These four leave the cause of a failure in errno.
 std::optional<std::string> read_all(int descriptor, std::size_t limit = SIZE_MAX);

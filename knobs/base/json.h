@@ -33,7 +33,7 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 // documents outlive added fields. The functions are templates, so only the files that use them compile them.
 #define NICTUNE_JSON_PUT(member) json[#member] = self.member;
 #define NICTUNE_JSON_GET(member) \
-  if (auto found = json.find(#member); found != json.end()) found->get_to(self.member);
+  if (auto stored = json.find(#member); stored != json.end()) stored->get_to(self.member);
 #define NICTUNE_JSON(Type, ...)                                              \
   template <class J>                                                         \
   friend void to_json(J& json, const Type& self) {                           \

@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }
+
 std::size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<std::size_t> row(right.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -89,6 +91,25 @@ std::string printable(std::string_view text) {
     previous = byte;
   }
   return shown;
+}
+
+std::size_t width_of(std::string_view text) { return static_cast<std::size_t>(std::ranges::count_if(text, starts_character)); }
+
+std::string wrap_beside(const std::string& first_margin, const std::string& margin, std::string_view text) {
+  std::string lines;
+  do {
+    const std::string& start = lines.empty() ? first_margin : margin;
+    std::size_t end = 0;
+    for (std::size_t used = width_of(start); end < text.size() && (used < kPageWidth || !starts_character(text[end])); ++end) {
+      used += starts_character(text[end]) ? 1 : 0;
+    }
+    if (const std::size_t space = text.rfind(' ', end), comma = text.rfind(',', end - 1); end < text.size()) {
+      end = space != std::string_view::npos ? space : comma != std::string_view::npos ? comma + 1 : end;
+    }
+    lines.append(start).append(trim(text.substr(0, end))).append("\n");
+    text = trim(text.substr(end));
+  } while (!text.empty());
+  return lines;
 }
 
 std::string shell_word(std::string_view word) {

@@ -41,6 +41,11 @@ std::string count_of(std::size_t count, std::string_view noun);
 // Control characters become visible escapes, so that users' text cannot drive a terminal or forge a log line.
 std::string printable(std::string_view text);
 
+constexpr std::size_t kPageWidth = 80;
+std::size_t width_of(std::string_view text);
+// Fills lines of the page's width, each after its margin. A word that is longer than a line breaks, at a comma if it can.
+std::string wrap_beside(const std::string& first_margin, const std::string& margin, std::string_view text);
+
 // The word as it has to be typed in a shell.
 std::string shell_word(std::string_view word);
 

@@ -12,7 +12,6 @@
 #include "knobs/base/text.h"
 
 namespace nictune {
-namespace {
 
 // Asks the kernel with the identity of the person behind sudo, less that person's supplementary groups.
 bool caller_can_read(const std::string& path) {
@@ -27,8 +26,6 @@ bool caller_can_read(const std::string& path) {
   setfsgid(gid);
   return setgroups(groups.size(), groups.data()) == 0 && file.valid();
 }
-
-}  // namespace
 
 Error UserFile::error(std::size_t line, const std::string& cause, const std::string& next) const {
   if (!quotable) {

@@ -17,6 +17,9 @@ struct UserFile {
   Error error(std::size_t line, const std::string& cause, const std::string& next) const;
 };
 
+// False if only root's privilege lets the person behind sudo open it.
+bool caller_can_read(const std::string& path);
+
 // Refuses a file of more than `limit_mib` without reading the rest. `help` is the command that errors point to.
 UserFile read_user_file(const std::string& path, std::size_t limit_mib, const std::string& help);
 

@@ -20,7 +20,8 @@ void catch_interrupts() {
     sigaction(signal, nullptr, &action);
     if (interrupt_seen || (action.sa_handler == SIG_IGN && signal == SIGHUP)) continue;  // nohup still holds
     action.sa_handler = [](int) { interrupt_seen = true; };
-    action.sa_flags = signal == SIGHUP ? 0 : static_cast<int>(SA_RESETHAND);  // one lost terminal sends several
+    // A second Ctrl-C ends the program, but one lost terminal sends several hang-ups.
+    action.sa_flags = SA_RESTART | (signal == SIGHUP ? 0 : static_cast<int>(SA_RESETHAND));
     sigaction(signal, &action, nullptr);
   }
 }

@@ -74,11 +74,6 @@ pid_t spawn(const Launch& launch) {
   return child.id();
 }
 
-std::string contents(const Descriptor& file) {
-  // Opened anew, because a tool that still runs shares this descriptor's offset.
-  return read_trimmed(fmt::format("/proc/self/fd/{}", file.get())).value_or("");
-}
-
 }  // namespace
 
 Process::Process(const Launch& launch) : pid_(spawn(launch)) {}
@@ -116,7 +111,7 @@ Output run_captured(Launch launch, Seconds limit) {
   launch.output = out.get();
   launch.errors = err.get();
   const auto status = Process(launch).wait_for(limit);
-  return {status, contents(out), contents(err)};
+  return {status, contents_of(out), contents_of(err)};
 }
 
 Strings clean_environment() { return {"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LC_ALL=C"}; }
