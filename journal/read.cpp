@@ -81,8 +81,9 @@ std::vector<EntryId> Journal::find_ids(const Filter& filter) const {
   if (filter.before != 0) where.add(fmt::format("id < {}", filter.before));
   add_change_conditions(where, filter);
   return guarded([&] {
-    SQLite::Statement query(*database_, fmt::format("SELECT id FROM entries WHERE 1{} ORDER BY id DESC LIMIT {}",
-                                                    where.sql(), filter.limit == 0 ? "-1" : std::to_string(filter.limit)));
+    SQLite::Statement query(*database_,
+                            fmt::format("SELECT id FROM entries WHERE 1{} ORDER BY id DESC LIMIT {}", where.sql(),
+                                        filter.limit == 0 ? "-1" : std::to_string(filter.limit)));
     where.bind(query);
     std::vector<EntryId> ids;
     while (query.executeStep()) ids.push_back(query.getColumn(0).getInt64());
@@ -145,7 +146,8 @@ std::vector<LastChange> Journal::last_changes(Layer layer, const std::vector<Sta
         SELECT port, setting, before, after, entry FROM changes INDEXED BY changes_by_slot
         WHERE layer = ?1 AND (port, setting, entry) < (?2, ?3, 0)
           AND (SELECT status FROM entries WHERE id = entry) NOT IN ({})
-        ORDER BY port DESC, setting DESC, entry DESC LIMIT 1)", sql_list(ignored)));
+        ORDER BY port DESC, setting DESC, entry DESC LIMIT 1)",
+                                                  sql_list(ignored)));
     std::vector<LastChange> found;
     SQLite::bind(row, name_of(layer), "~", "");
     while (row.executeStep()) {

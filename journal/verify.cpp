@@ -67,9 +67,15 @@ class ChainCheck {
     const Json last = Json::parse(index_.getColumn(6).getText(), nullptr, false);
     const Json& status = last.contains("outcome") ? last.at("outcome").at("status") : body.at("status");
     const Actor author = author_of(body.at("kind"), body.at("actor"));
-    const Strings wanted{std::to_string(body.at("time").get<Time>().unix_seconds), body.at("kind"), author.login, author.claimed, body.at("run"), status};
+    const Strings wanted{std::to_string(body.at("time").get<Time>().unix_seconds),
+                         body.at("kind"),
+                         author.login,
+                         author.claimed,
+                         body.at("run"),
+                         status};
     int column = 0;
-    return std::ranges::all_of(wanted, [&](const std::string& text) { return index_.getColumn(column++).getString() == text; });
+    return std::ranges::all_of(wanted,
+                               [&](const std::string& text) { return index_.getColumn(column++).getString() == text; });
   }
 
   SQLite::Database& database_;
@@ -90,7 +96,8 @@ Verification Journal::verify() const {
     Verification result = ChainCheck(*database_).run(0);
     SQLite::Statement stray(*database_, R"(SELECT id FROM (SELECT id FROM entries UNION SELECT entry FROM changes)
                                            WHERE id NOT IN (SELECT entry FROM records) LIMIT 5)");
-    while (stray.executeStep()) result.faults.push_back(fmt::format("entry {}: it has no record", stray.getColumn(0).getInt64()));
+    while (stray.executeStep())
+      result.faults.push_back(fmt::format("entry {}: it has no record", stray.getColumn(0).getInt64()));
     if (const auto fault = structural_fault(*database_)) result.faults.push_back("SQLite: " + *fault);
     return result;
   });

@@ -7,8 +7,8 @@ namespace {
 std::string log_line(const Entry& entry, const Actor& actor, const std::string& what, const std::string& hash) {
   // The hash comes early, because relays cut long lines; users' text is quoted as JSON.
   return fmt::format("entry={} kind={} status={} hash={} by={} run={} reason={} what={}", entry.id, name_of(entry.kind),
-                     name_of(entry.status), hash, to_text(printable(author_of(entry.kind, actor).who())), to_text(entry.run),
-                     to_text(printable(entry.reason)), to_text(printable(what)));
+                     name_of(entry.status), hash, to_text(printable(author_of(entry.kind, actor).who())),
+                     to_text(entry.run), to_text(printable(entry.reason)), to_text(printable(what)));
 }
 
 }  // namespace

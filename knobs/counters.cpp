@@ -8,9 +8,9 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kWideHwCounters{"np_ecn_marked_roce_packets", "np_cnp_sent", "rp_cnp_handled",
                                                           "rp_cnp_ignored"};
-constexpr std::array<std::string_view, 6> kWrappingHwCounters{
-    "roce_slow_restart_cnps", "packet_seq_err",   "local_ack_timeout_err",
-    "out_of_sequence",        "roce_adp_retrans", "out_of_buffer"};
+constexpr std::array<std::string_view, 6> kWrappingHwCounters{"roce_slow_restart_cnps", "packet_seq_err",
+                                                              "local_ack_timeout_err",  "out_of_sequence",
+                                                              "roce_adp_retrans",       "out_of_buffer"};
 constexpr std::array<std::string_view, 6> kPortCounters{"port_xmit_data",   "port_rcv_data", "port_xmit_packets",
                                                         "port_rcv_packets", "symbol_error",  "link_downed"};
 
@@ -72,7 +72,8 @@ std::optional<double> rdma_bytes(const Root& root, const Port& port) {
 std::optional<std::uint64_t> counter_increase(const std::string& name, std::uint64_t before, std::uint64_t after) {
   constexpr std::uint64_t range = 1ULL << 32U;
   if (after >= before) return after - before;
-  if (includes(kWrappingHwCounters, name) && before < range && before - after > range / 2) return after + range - before;
+  if (includes(kWrappingHwCounters, name) && before < range && before - after > range / 2)
+    return after + range - before;
   return std::nullopt;
 }
 

@@ -89,7 +89,8 @@ class FlashQuery {
   FlashQuery(const Tools& tools, const Ports& card, const Settings& settings, Columns columns)
       : tools_(tools), card_(card), columns_(columns) {
     for (const Port& port : card) {
-      for (const Setting setting : settings) wanted_[{port.id, Layer::next_boot, setting}] = parameter_name(setting, port);
+      for (const Setting setting : settings)
+        wanted_[{port.id, Layer::next_boot, setting}] = parameter_name(setting, port);
     }
   }
 
@@ -218,7 +219,8 @@ FlashWrite write_flash(const Tools& tools, const Ports& card, const State& value
   if (!tool) return {no_flash_tool()};
   Strings arguments{"-y", "-d", tool_address(card), "set"};
   for (const auto& [slot, value] : values) {
-    const std::string assignment = fmt::format("{}={}", parameter_name(slot.setting, *find_port(card, slot.port)), value);
+    const std::string assignment =
+        fmt::format("{}={}", parameter_name(slot.setting, *find_port(card, slot.port)), value);
     if (!includes(arguments, assignment)) arguments.push_back(assignment);
   }
   const Output run = tools.run(*tool, arguments);

@@ -59,7 +59,8 @@ Observation observe(const Tools& tools, const Ports& ports, const Query& query) 
 
 Query query_for(const State& slots) {
   Query query;
-  for (const auto& [slot, value] : slots) (slot.layer == Layer::next_boot ? query.flash : query.running).insert(slot.setting);
+  for (const auto& [slot, value] : slots)
+    (slot.layer == Layer::next_boot ? query.flash : query.running).insert(slot.setting);
   return query;
 }
 
@@ -87,7 +88,8 @@ bool Driver::drive(const State& target, Layer layer) {
   });
   if (cards.empty()) return true;
   progress_(fmt::format("writing and verifying {} values on {}", layer_label(layer), count_of(cards.size(), "card")));
-  const auto results = in_parallel(cards, [&](const Ports& card) { return drive_card(card, part_for(card, part), layer); });
+  const auto results =
+      in_parallel(cards, [&](const Ports& card) { return drive_card(card, part_for(card, part), layer); });
   bool succeeded = true;
   for (std::size_t i = 0; i < cards.size(); ++i) {
     seen_.absorb(results[i].seen);
@@ -121,7 +123,8 @@ Driver::CardResult Driver::drive_card(const Ports& card, const State& target, La
   for (const Port& port : layer == Layer::next_boot ? Ports() : card) {
     const State own = part_for({port}, writes);
     if (own.empty()) continue;
-    note(own, layer == Layer::live ? write_live(tools_.root, port, own) : write_qos(tools_, port, own, result.seen.values));
+    note(own,
+         layer == Layer::live ? write_live(tools_.root, port, own) : write_qos(tools_, port, own, result.seen.values));
   }
   if (any_overdue(result.failures)) {
     result.seen.absorb({.unknown = result.failures});

@@ -22,9 +22,10 @@ double unit_factor(Setting knob, double number, std::string_view unit) {
     if (is({"us", "µs", "μs", "usec"})) return 1;
     if (is({"ms"}) && number <= kMostMilliseconds) return 1000;
     if (is({"ms"})) {
-      reject(fmt::format("{0} is in µs (usually {1}), though guides say ms: write \"{2}us\", or \"{3}us\" if you do "
-                         "mean {2} ms",
-                         knob->name, knob->usual_default, number, number * 1000));
+      reject(
+          fmt::format("{0} is in µs (usually {1}), though guides say ms: write \"{2}us\", or \"{3}us\" if you do "
+                      "mean {2} ms",
+                      knob->name, knob->usual_default, number, number * 1000));
     }
   }
   if (knob->unit == Unit::megabits) {

@@ -43,19 +43,22 @@ Observation read_live(const Root& root, const Port& port, const Settings& settin
     } else if (setting->role == Role::companion && !text) {
       continue;
     } else if (locked_out) {
-      seen.absent[slot] = {"kernel lockdown (Secure Boot) closes debugfs, so there are no live values; changes wait "
-                           "for a reboot. DOCA-OFED's driver has live files that lockdown allows",
-                           "cat /sys/kernel/security/lockdown"};
+      seen.absent[slot] = {
+          "kernel lockdown (Secure Boot) closes debugfs, so there are no live values; changes wait "
+          "for a reboot. DOCA-OFED's driver has live files that lockdown allows",
+          "cat /sys/kernel/security/lockdown"};
     } else if (!text && cause == ENOENT) {
       seen.absent[slot] = files.exist() ? Obstacle{"this driver has no live file for " + setting->name, "uname -r"}
-                                        : Obstacle{"no live values: the driver shows neither debugfs's cc_params "
-                                                   "nor OFED's ecn folder, so changes wait for a reboot",
-                                                   "mount -t debugfs none /sys/kernel/debug"};
+                                        : Obstacle{
+                                              "no live values: the driver shows neither debugfs's cc_params "
+                                              "nor OFED's ecn folder, so changes wait for a reboot",
+                                              "mount -t debugfs none /sys/kernel/debug"};
     } else if (!text && (cause == EACCES || cause == EPERM)) {
       seen.unknown[slot] = {"reading live values needs root", "sudo nictune status"};
     } else {
-      seen.unknown[slot] = {fmt::format("cannot read live {}: {}", setting->name, text ? "no number" : std::strerror(cause)),
-                            "cat " + file.string()};
+      seen.unknown[slot] = {
+          fmt::format("cannot read live {}: {}", setting->name, text ? "no number" : std::strerror(cause)),
+          "cat " + file.string()};
     }
   }
   return seen;

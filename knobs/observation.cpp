@@ -19,7 +19,8 @@ void Observation::absorb(const Observation& newer) {
 }
 
 State Observation::running() const {
-  State state = filtered(values.only(Layer::live), [](const auto& item) { return item.first.setting->role == Role::knob; });
+  State state =
+      filtered(values.only(Layer::live), [](const auto& item) { return item.first.setting->role == Role::knob; });
   for (const auto& [slot, why] : absent) {
     if (const auto loaded = lookup(values, slot.in(Layer::current))) state[slot] = *loaded;
   }
@@ -34,7 +35,8 @@ Problems summarize(const Obstacles& obstacles, const Ports& ports) {
     next_by_cause.emplace(obstacle.cause, obstacle.next);
   }
   Problems problems;
-  for (const auto& [cause, names] : names_by_cause) problems.push_back({fold_names(names), cause, next_by_cause[cause]});
+  for (const auto& [cause, names] : names_by_cause)
+    problems.push_back({fold_names(names), cause, next_by_cause[cause]});
   return problems;
 }
 

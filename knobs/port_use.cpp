@@ -14,9 +14,8 @@ constexpr double kIdleBytesPerSecond = 1e6;  // above LLDP, ARP and monitoring
 // For systems without the rdma tool: the processes that have the device's verbs file open.
 Strings verbs_users(const Root& root, const Port& port) {
   const Path verbs = root / "sys/class/infiniband_verbs";
-  const Strings files = filtered(list_folder(verbs), [&](const std::string& name) {
-    return read_trimmed(verbs / name / "ibdev") == port.rdma;
-  });
+  const Strings files = filtered(
+      list_folder(verbs), [&](const std::string& name) { return read_trimmed(verbs / name / "ibdev") == port.rdma; });
   Strings users;
   for (const std::string& pid : files.empty() ? Strings() : list_folder(root / "proc")) {
     const Path process = root / "proc" / pid;

@@ -52,7 +52,8 @@ std::variant<Json, Obstacle> read_dcb(const Tools& tools, const Port& port, cons
   const Output run = tools.run_named("dcb", {"-j", "-N", object, "show", "dev", port.netdev});
   Json shown = Json::parse(run.out, nullptr, false);
   if (run.succeeded() && shown.is_object()) return shown;
-  if (run.status == kNotInstalled) return Obstacle{"dcb (iproute2 5.11 or later) is not installed", "apt install iproute2"};
+  if (run.status == kNotInstalled)
+    return Obstacle{"dcb (iproute2 5.11 or later) is not installed", "apt install iproute2"};
   return Obstacle{fmt::format("dcb {} show failed: {}", object, run.complaint()),
                   fmt::format("dcb {} show dev {}", object, port.netdev)};
 }
@@ -84,9 +85,10 @@ std::optional<Obstacle> write_qos(const Tools& tools, const Port& port, const St
     }
   }
   // What drops the link comes last, so that an earlier failure spares it.
-  const std::vector<std::pair<Strings, Strings>> commands{{{"app", "replace", "dev", port.netdev, "dscp-prio"}, replaced},
-                                                          {{"app", "del", "dev", port.netdev, "dscp-prio"}, deleted},
-                                                          {{"pfc", "set", "dev", port.netdev, "prio-pfc"}, pauses}};
+  const std::vector<std::pair<Strings, Strings>> commands{
+      {{"app", "replace", "dev", port.netdev, "dscp-prio"}, replaced},
+      {{"app", "del", "dev", port.netdev, "dscp-prio"}, deleted},
+      {{"pfc", "set", "dev", port.netdev, "prio-pfc"}, pauses}};
   for (auto [arguments, items] : commands) {
     if (items.empty()) continue;
     extend(arguments, items);

@@ -78,7 +78,8 @@ Ports ports_named(const Root& root, const Ports& present, const std::string& nam
   const bool is_mst = name.starts_with("/dev/mst/");
   const std::string address = lower(is_mst ? address_of_mst_name(root, name) : name);
   Ports matches = filtered(present, [&](const Port& port) {
-    return includes(std::array{lower(port.rdma), lower(port.netdev), port.pci}, address) || port.pci == "0000:" + address;
+    return includes(std::array{lower(port.rdma), lower(port.netdev), port.pci}, address) ||
+           port.pci == "0000:" + address;
   });
   for (Port& port : matches) port.mst_name = is_mst ? name : "";
   return address.empty() ? Ports() : matches;
@@ -96,7 +97,7 @@ Selection select_ports(const Root& root, const Ports& present, const Strings& na
   for (const Port& port : present) {
     if (find_port(selection.ports, port.id) != nullptr) continue;
     const bool same_board = port.board == selection.ports.front().board;
-    others.add(selection.named ? "not named"
+    others.add(selection.named  ? "not named"
                : !port.ethernet ? "InfiniBand"
                : same_board     ? "Ethernet, where the others are InfiniBand"
                                 : fmt::format("another model ({})", port.board),

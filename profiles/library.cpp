@@ -22,7 +22,8 @@ struct ProfileFile {
 std::string firmware_version(const TomlItem& item) {
   std::string version = item.text();
   const auto parts = split(version, ".");
-  if (parts.size() != 3 || !std::ranges::all_of(parts, [](auto part) { return parse_number<unsigned>(part).has_value(); })) {
+  if (parts.size() != 3 ||
+      !std::ranges::all_of(parts, [](auto part) { return parse_number<unsigned>(part).has_value(); })) {
     throw std::invalid_argument("min_firmware needs a version such as \"28.39.1002\"");
   }
   return version;
@@ -115,7 +116,8 @@ class Loader {
     add_knobs(profile, file, found.knobs);
     overlay_fabric(profile, found.own);
     if (const auto cause = contradiction(profile)) throw file.error(0, *cause, "nictune profiles lossless");
-    if (profile.knobs.empty() && !profile.describes_fabric()) throw file.error(0, "the profile sets nothing", "nictune profiles allreduce");
+    if (profile.knobs.empty() && !profile.describes_fabric())
+      throw file.error(0, "the profile sets nothing", "nictune profiles allreduce");
     if (!file.quotable) profile.description = profile.source = "";
     return profile;
   }

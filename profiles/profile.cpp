@@ -35,7 +35,8 @@ Assignment parse_assignment(std::string_view knob, std::string_view value, bool 
   const auto [setting, port] = parse_knob_name(knob);
   if (setting->role == Role::qos) throw std::invalid_argument(setting->name + " is set by a profile's [qos] section");
   if (setting->role != Role::knob) throw std::invalid_argument(setting->name + " cannot be set. " + setting->meaning);
-  return {setting, port, lower(trim(value)) == "default" ? kFactoryDefault : parse_knob_value(setting, value, wide_rates)};
+  return {setting, port,
+          lower(trim(value)) == "default" ? kFactoryDefault : parse_knob_value(setting, value, wide_rates)};
 }
 
 void add_typed_values(Profile& profile, const Strings& assignments) {

@@ -30,10 +30,10 @@ class Flattener {
     try {
       add_table(toml::parse(file_.text), "");
     } catch (const toml::parse_error& error) {
-      throw file_.error(error.source().begin.line,
-                        fmt::format("not TOML in UTF-8 (key = value, text in quotes, # before a comment): {}",
-                                    error.description()),
-                        help_);
+      throw file_.error(
+          error.source().begin.line,
+          fmt::format("not TOML in UTF-8 (key = value, text in quotes, # before a comment): {}", error.description()),
+          help_);
     }
     std::ranges::stable_sort(items_, {}, &TomlItem::line);
     return items_;
@@ -84,7 +84,8 @@ std::string describe_unknown(const TomlItem& item, const std::map<std::string, T
     const std::string section = dot == std::string::npos ? "" : name.substr(0, dot);
     const std::string key = name.substr(dot + 1);
     if (key == lower(item.key)) {
-      return fmt::format("{} belongs {}", item.key, section.empty() ? "above the first section" : "under [" + section + "]");
+      return fmt::format("{} belongs {}", item.key,
+                         section.empty() ? "above the first section" : "under [" + section + "]");
     }
     if (!section.empty()) sections.push_back(section);
     if (section == item.section) siblings.push_back(key);
@@ -116,7 +117,8 @@ bool TomlItem::boolean() const {
 
 std::int64_t TomlItem::integer(std::int64_t min, std::int64_t max) const {
   const auto number = parse_number<std::int64_t>(trim(text()));
-  if (!number || *number < min || *number > max) reject_value(*this, fmt::format("a whole number from {} to {}", min, max));
+  if (!number || *number < min || *number > max)
+    reject_value(*this, fmt::format("a whole number from {} to {}", min, max));
   return *number;
 }
 
@@ -128,14 +130,16 @@ double TomlItem::positive_number() const {
 
 double TomlItem::share() const {
   const std::string typed = text();
-  const auto percent = typed.ends_with('%') ? parse_number<double>(trim(typed.substr(0, typed.size() - 1))) : std::nullopt;
+  const auto percent =
+      typed.ends_with('%') ? parse_number<double>(trim(typed.substr(0, typed.size() - 1))) : std::nullopt;
   if (!percent || *percent <= 0 || *percent > 100) reject_value(*this, "a percentage such as \"85%\"");
   return *percent / 100;
 }
 
 Seconds TomlItem::duration(Seconds least) const {
   const auto parsed = parse_duration(trim(text()));
-  if (!parsed || *parsed < least) reject_value(*this, fmt::format("a time with its unit, \"{}\" or more", format_duration(least)));
+  if (!parsed || *parsed < least)
+    reject_value(*this, fmt::format("a time with its unit, \"{}\" or more", format_duration(least)));
   return *parsed;
 }
 

@@ -34,7 +34,8 @@ State wanted_state(const ApplyRequest& request, const Desired& desired, const Po
   State wanted = within_scope(whole, request.scope);
   if (wanted.empty() && (request.profile || !desired.was_ever_set)) {
     throw Error(Exit::usage,
-                request.profile ? title_of(request) + " sets nothing on a NIC" : "this node has no desired state yet: name a profile, or use --set",
+                request.profile ? title_of(request) + " sets nothing on a NIC"
+                                : "this node has no desired state yet: name a profile, or use --set",
                 "nictune profiles");
   }
   if (request.scope == Scope::next_boot_only && !whole.only(Layer::qos).empty()) {
@@ -43,11 +44,13 @@ State wanted_state(const ApplyRequest& request, const Desired& desired, const Po
   return wanted;
 }
 
-GateDecision pass_gate(const NodeAccess& node, const ApplyRequest& request, const PreparedApply& prepared, const Desired& desired) {
+GateDecision pass_gate(const NodeAccess& node, const ApplyRequest& request, const PreparedApply& prepared,
+                       const Desired& desired) {
   const ChangeReport& report = prepared.report;
   const State running = values_in_force(prepared.seen);
-  GateDecision gate = decide_gate(report.changes, report.ports, running, desired.effective,
-                                  gather_evidence(node.journal_if_any(), report.ports, running, request.shared_evidence));
+  GateDecision gate =
+      decide_gate(report.changes, report.ports, running, desired.effective,
+                  gather_evidence(node.journal_if_any(), report.ports, running, request.shared_evidence));
   if (!gate.open && request.cites_run) {
     return {.why = "passed by run " + request.run, .direction = gate.direction, .evidence_run = request.run};
   }
@@ -59,7 +62,8 @@ PreparedApply prepare_apply(NodeAccess& node, const ApplyRequest& request) {
   if (const Journal* journal = node.journal_if_any()) require_nothing_pending(node.context, *journal);
   require_durable_record(node, request);
   const Selection selection = node.context.select(node.present);
-  if (const auto mismatch = count_mismatch(node, selection)) throw Error(Exit::refused, mismatch->cause, mismatch->next);
+  if (const auto mismatch = count_mismatch(node, selection))
+    throw Error(Exit::refused, mismatch->cause, mismatch->next);
   PreparedApply prepared{{.ports = selection.ports, .left_out = selection.left_out}};
   ChangeReport& report = prepared.report;
 
@@ -73,15 +77,18 @@ PreparedApply prepare_apply(NodeAccess& node, const ApplyRequest& request) {
   extend(report.changes, plan_desires(wanted, seen, desired, request.scope, !request.profile));
   extend(report.notes, plan.notes);
   if (request.confirm_within && request.scope != Scope::live_only && !has_boot_unit(node.context.root)) {
-    report.notes.emplace_back("nictune.service is not enabled: if the node reboots before the change is confirmed, "
-                              "nothing undoes it until the next nictune recover.");
+    report.notes.emplace_back(
+        "nictune.service is not enabled: if the node reboots before the change is confirmed, "
+        "nothing undoes it until the next nictune recover.");
   }
   report.changed = !report.changes.empty();
   report.digest = sha256(to_text({report.changes, seen.values}));
   report.gate = pass_gate(node, request, prepared, desired);
 
   const bool passes = report.gate->open || !report.gate->overridden.empty();
-  const Obstacles busy = request.disrupt || !passes ? Obstacles() : disruptions(node.tools, report.ports, plan.changes, "rdma resource show qp");
+  const Obstacles busy = request.disrupt || !passes
+                             ? Obstacles()
+                             : disruptions(node.tools, report.ports, plan.changes, "rdma resource show qp");
   if (!request.expected_digest.empty() && request.expected_digest != report.digest) {
     refuse(report, {Exit::refused, "the node's state has moved since the plan was made", "nictune status"});
   } else if (!passes) {
@@ -89,7 +96,8 @@ PreparedApply prepare_apply(NodeAccess& node, const ApplyRequest& request) {
   } else if (!busy.empty()) {
     refuse(report, blocked_by(busy, report.ports));
   } else {
-    report.headline = report.changed ? "This is the plan; nothing has changed." : "Nothing to do: every value is as wanted.";
+    report.headline =
+        report.changed ? "This is the plan; nothing has changed." : "Nothing to do: every value is as wanted.";
   }
   return prepared;
 }
@@ -126,7 +134,9 @@ ChangeReport rehearse_apply(NodeAccess& node, const ApplyRequest& request) {
   return prepare_apply(node, request).report;
 }
 
-ChangeReport preview_apply(NodeAccess& node, const ApplyRequest& request) { return prepare_as_writer(node, request).report; }
+ChangeReport preview_apply(NodeAccess& node, const ApplyRequest& request) {
+  return prepare_as_writer(node, request).report;
+}
 
 ChangeReport apply(NodeAccess& node, const ApplyRequest& request) {
   PreparedApply prepared = prepare_as_writer(node, request);
@@ -136,7 +146,10 @@ ChangeReport apply(NodeAccess& node, const ApplyRequest& request) {
   Entry entry = entry_for(node.context, request);
   entry.ports = plan.ports;
   entry.changes = plan.changes;
-  entry.details.update({{"gate", plan.gate}, {"notes", plan.notes}, {"left_out", plan.left_out}, {"node_ports", unnamed_port_count(node)}});
+  entry.details.update({{"gate", plan.gate},
+                        {"notes", plan.notes},
+                        {"left_out", plan.left_out},
+                        {"node_ports", unnamed_port_count(node)}});
   return run_transaction(node, {entry, std::move(prepared.seen), request.confirm_within});
 }
 

@@ -9,8 +9,9 @@ constexpr const char* kDiagnoseCommand = "nictune diagnose --expected-busbw GBPS
 constexpr const char* kTrialCommand = "nictune trial PROFILE -- mpirun ... all_reduce_perf ...";
 
 bool is_gated(const Change& change, const State& desired) {
-  const bool restores = lookup(desired, change.slot().in(Layer::desired)) == change.after ||
-                        (change.layer == Layer::live && lookup(desired, change.slot().in(Layer::desired_live)) == change.after);
+  const bool restores =
+      lookup(desired, change.slot().in(Layer::desired)) == change.after ||
+      (change.layer == Layer::live && lookup(desired, change.slot().in(Layer::desired_live)) == change.after);
   return is_hardware(change.layer) && change.setting->raising != Direction::none && !restores;
 }
 
@@ -50,20 +51,22 @@ class PortGate {
       }
     }
     if (diagnosis != nullptr) return by_diagnosis(*diagnosis);
-    return {false, "there is no evidence that DCQCN is the problem: no conclusive diagnosis under load from the last 7 days", kDiagnoseCommand};
+    return {false,
+            "there is no evidence that DCQCN is the problem: no conclusive diagnosis under load from the last 7 days",
+            kDiagnoseCommand};
   }
 
  private:
   GateDecision citing(const Measurement& measured, bool open, const std::string& what, const std::string& next) const {
     const bool is_trial = !measured.tried.empty();
-    GateDecision decision{
-        .open = open,
-        .why = fmt::format("{} {} of {} UTC {}", is_trial ? "trial" : "diagnosis",
-                           measured.run.empty() ? std::to_string(measured.entry) : measured.run, measured.time.to_minute(), what),
-        .next = open ? "" : next,
-        .verdict = is_trial ? std::nullopt : std::optional(measured.verdict),
-        .evidence = measured.entry,
-        .evidence_run = measured.run};
+    GateDecision decision{.open = open,
+                          .why = fmt::format("{} {} of {} UTC {}", is_trial ? "trial" : "diagnosis",
+                                             measured.run.empty() ? std::to_string(measured.entry) : measured.run,
+                                             measured.time.to_minute(), what),
+                          .next = open ? "" : next,
+                          .verdict = is_trial ? std::nullopt : std::optional(measured.verdict),
+                          .evidence = measured.entry,
+                          .evidence_run = measured.run};
     if (const std::string then = find_port(measured.ports, port_.id)->firmware; then != port_.firmware) {
       decision.notes.push_back(fmt::format("Firmware has changed since the evidence: {} -> {}.", then, port_.firmware));
     }
@@ -86,11 +89,15 @@ class PortGate {
 
   GateDecision by_diagnosis(const Measurement& diagnosis) const {
     if (const auto moved = first_difference(diagnosis.running, running_, port_.id)) {
-      return citing(diagnosis, false, fmt::format("no longer holds: it saw {} at {}, which is now {}", moved->setting->name, moved->before, moved->after), kDiagnoseCommand);
+      return citing(diagnosis, false,
+                    fmt::format("no longer holds: it saw {} at {}, which is now {}", moved->setting->name,
+                                moved->before, moved->after),
+                    kDiagnoseCommand);
     }
     const std::string found = "found " + name_of(diagnosis.verdict);
     if (diagnosis.verdict != Verdict::over_reacting && diagnosis.verdict != Verdict::under_reacting) {
-      return citing(diagnosis, false, fmt::format("{}, so tuning will not help: {}", found, diagnosis.rule), "nictune check");
+      return citing(diagnosis, false, fmt::format("{}, so tuning will not help: {}", found, diagnosis.rule),
+                    "nictune check");
     }
     const Direction allowed = diagnosis.verdict == Verdict::over_reacting ? Direction::faster : Direction::slower;
     const std::string allows = fmt::format("{}, which allows making senders {}", found, name_of(allowed));

@@ -49,7 +49,8 @@ Plan plan_hardware(const State& wanted, const Observation& seen, const Ports& po
   }
   // A flash write rewrites all of a port's knobs, so it cannot be checked unless all were read.
   for (const auto& [slot, obstacle] : seen.unknown) {
-    if (slot.layer == Layer::next_boot && obstacle.kind != Obstacle::Kind::unsupported) plan.obstacles.emplace(slot, obstacle);
+    if (slot.layer == Layer::next_boot && obstacle.kind != Obstacle::Kind::unsupported)
+      plan.obstacles.emplace(slot, obstacle);
   }
   plan.notes = staging_notes(plan.changes, seen, ports);
   if (scope == Scope::next_boot_only && plan.notes.empty() && !plan.changes.empty()) {
@@ -96,7 +97,8 @@ State snapshot_for(const Changes& changes, const Observation& seen, const Ports&
   }
   return filtered(seen.values, [&](const auto& item) {
     const Slot& slot = item.first;
-    return slots.contains(slot) || (slot.layer == Layer::next_boot && flashed_cards.contains(find_port(ports, slot.port)->card));
+    return slots.contains(slot) ||
+           (slot.layer == Layer::next_boot && flashed_cards.contains(find_port(ports, slot.port)->card));
   });
 }
 
@@ -106,7 +108,8 @@ Strings staging_notes(const Changes& changes, const Observation& seen, const Por
     const auto why = lookup(seen.absent, change.slot().in(Layer::live));
     if (why && change.layer == Layer::next_boot) staged[change.slot()] = *why;
   }
-  return mapped(summarize(staged, ports), [](const Problem& problem) { return "Staged until a reboot on " + problem.sentence() + "."; });
+  return mapped(summarize(staged, ports),
+                [](const Problem& problem) { return "Staged until a reboot on " + problem.sentence() + "."; });
 }
 
 }  // namespace nictune

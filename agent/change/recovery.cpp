@@ -16,7 +16,8 @@ State recovery_target(const NodeAccess& node, const Entry& entry) {
     // Time may have passed, so knobs that this entry neither meant to change nor damaged are others' business.
     auto own = mapped(entry.changes, &Change::slot);
     extend(own, mapped(entry.outcomes.back().remainder, &Change::slot));
-    std::erase_if(target, [&](const auto& item) { return item.first.layer == Layer::next_boot && !includes(own, item.first); });
+    std::erase_if(target,
+                  [&](const auto& item) { return item.first.layer == Layer::next_boot && !includes(own, item.first); });
   }
   if (entry.boot_id != node.context.root.boot_id()) {
     std::erase_if(target, [](const auto& item) { return is_lost_at_boot(item.first.layer); });
@@ -31,19 +32,23 @@ State recovery_target(const NodeAccess& node, const Entry& entry) {
 
 void finish_backwards(NodeAccess& node, Entry& entry, bool disrupt) {
   State target = recovery_target(node, entry);
-  const Ports ports = filtered(node.present, [&](const Port& port) { return find_port(entry.ports, port.id) != nullptr; });
+  const Ports ports =
+      filtered(node.present, [&](const Port& port) { return find_port(entry.ports, port.id) != nullptr; });
   const Observation seen = observe(node.tools, ports, query_for(target));
   std::erase_if(target, [&](const auto& item) { return seen.absent.contains(item.first); });
 
-  Outcome outcome = node.context.outcome(Status::failed, entry.status == Status::started ? "interrupted, then recovered" : "restored by recovery");
+  Outcome outcome = node.context.outcome(
+      Status::failed, entry.status == Status::started ? "interrupted, then recovered" : "restored by recovery");
   Changes needed;
   for (const auto& [slot, value] : target) {
-    if (lookup(seen.values, slot) != value) needed.push_back(change_of(slot, lookup(seen.values, slot).value_or(kUnknown), value));
+    if (lookup(seen.values, slot) != value)
+      needed.push_back(change_of(slot, lookup(seen.values, slot).value_or(kUnknown), value));
   }
   const bool may_disrupt = disrupt || (entry.status == Status::started && entry.details.value("disrupt", false));
   Obstacles held = may_disrupt ? Obstacles() : disruptions(node.tools, ports, needed, "nictune recover --disrupt");
   for (const Change& change : needed) {
-    if (find_port(ports, change.port) == nullptr) held[change.slot()] = {"the port has left this node", "nictune recover"};
+    if (find_port(ports, change.port) == nullptr)
+      held[change.slot()] = {"the port has left this node", "nictune recover"};
     if (const auto unread = lookup(seen.unknown, change.slot())) held[change.slot()] = *unread;
     if (!held.contains(change.slot())) continue;
     outcome.remainder.push_back(change);
@@ -56,12 +61,13 @@ void finish_backwards(NodeAccess& node, Entry& entry, bool disrupt) {
 
 ChangeReport revert_expired(NodeAccess& node, const Entry& pending, bool disrupt) {
   const bool rebooted = pending.boot_id != node.context.root.boot_id();
-  return undo(node, {.entries = {pending},
-                     .title = fmt::format("entry {} ({})", pending.id, pending.summary),
-                     .options = {.reason = rebooted ? "the node rebooted before it was confirmed" : "not confirmed in time",
-                                 .disrupt = disrupt,
-                                 .run = pending.run},
-                     .kind = Kind::revert});
+  return undo(node,
+              {.entries = {pending},
+               .title = fmt::format("entry {} ({})", pending.id, pending.summary),
+               .options = {.reason = rebooted ? "the node rebooted before it was confirmed" : "not confirmed in time",
+                           .disrupt = disrupt,
+                           .run = pending.run},
+               .kind = Kind::revert});
 }
 
 Strings abandon_what_is_left(NodeAccess& node) {
@@ -78,23 +84,27 @@ Strings abandon_what_is_left(NodeAccess& node) {
 
 ChangeReport restore_what_can_be(NodeAccess& node, const RecoveryOptions& options) {
   if (node.present.empty() && recovery_is_due(node.context, node.journal())) {
-    return {Exit::needs_person, "Recovery is due, but no ConnectX NIC is in sight: is the driver loaded?", "modprobe mlx5_ib"};
+    return {Exit::needs_person, "Recovery is due, but no ConnectX NIC is in sight: is the driver loaded?",
+            "modprobe mlx5_ib"};
   }
   ChangeReport report;
   for (Entry& entry : node.journal().find(kInterrupted)) {
     finish_backwards(node, entry, options.disrupt);
     if (entry.status == Status::stuck) return report_of(entry);
-    report.notes.push_back(fmt::format("Recovered entry {} ({}): every value is as it was before it.", entry.id, entry.summary));
+    report.notes.push_back(
+        fmt::format("Recovered entry {} ({}): every value is as it was before it.", entry.id, entry.summary));
   }
   const auto pending = options.leaves_timer ? std::nullopt : pending_entry(node.journal());
   if (!pending || time_left(node.context.root, *pending) > Seconds(0)) return report;
   ChangeReport revert = revert_expired(node, *pending, options.disrupt);
   if (revert.exit == Exit::ok) {
-    report.notes.push_back(fmt::format("Undid entry {} ({}), which was not confirmed in time.", pending->id, pending->summary));
+    report.notes.push_back(
+        fmt::format("Undid entry {} ({}), which was not confirmed in time.", pending->id, pending->summary));
     return report;
   }
   revert.exit = Exit::needs_person;
-  revert.headline = fmt::format("Entry {} was not confirmed in time, and is not wholly undone. {}", pending->id, revert.headline);
+  revert.headline =
+      fmt::format("Entry {} was not confirmed in time, and is not wholly undone. {}", pending->id, revert.headline);
   return revert;
 }
 
@@ -115,7 +125,9 @@ ChangeReport recover(NodeAccess& node, const RecoveryOptions& options) {
 Strings require_recovered(NodeAccess& node) {
   const ChangeReport report = recover(node);
   if (report.exit == Exit::ok) return report.notes;
-  throw Error(Exit::needs_person, fmt::format("{} {}", report.headline, join(mapped(report.problems, &Problem::sentence), "; ")), report.next);
+  throw Error(Exit::needs_person,
+              fmt::format("{} {}", report.headline, join(mapped(report.problems, &Problem::sentence), "; ")),
+              report.next);
 }
 
 void require_nothing_unfinished(const NodeAccess& node) {
@@ -127,14 +139,18 @@ void require_nothing_unfinished(const NodeAccess& node) {
 
 Problems unfinished_business(const Context& context, const Journal& journal) {
   Problems open;
-  for (const EntryId id : journal.find_ids({.statuses = {Status::started, Status::stuck, Status::pending, Status::partly_undone}})) {
+  for (const EntryId id :
+       journal.find_ids({.statuses = {Status::started, Status::stuck, Status::pending, Status::partly_undone}})) {
     const Entry entry = journal.get_brief(id).value_or(Entry());
     const Seconds left = entry.status == Status::pending ? time_left(context.root, entry) : Seconds(0);
-    const std::string what = fmt::format("entry {} ({}, by {}) is {}", id, entry.summary, entry.actor.who(), name_of(entry.status));
+    const std::string what =
+        fmt::format("entry {} ({}, by {}) is {}", id, entry.summary, entry.actor.who(), name_of(entry.status));
     if (left > Seconds(0)) {
       open.push_back({"", fmt::format("{}, and is undone in {}", what, format_duration(left)), "nictune confirm"});
     } else {
-      open.push_back({"", what, entry.status == Status::partly_undone ? fmt::format("nictune rollback {}", id) : "nictune recover"});
+      open.push_back(
+          {"", what,
+           entry.status == Status::partly_undone ? fmt::format("nictune rollback {}", id) : "nictune recover"});
     }
   }
   return open;

@@ -21,7 +21,8 @@ ChangeReport journal_any_refusal(NodeAccess& node, Entry asked, const std::funct
   asked.summary = name_of(asked.kind) + " " + asked.summary;
   asked.kind = Kind::refusal;
   asked.ports = report.ports;
-  asked.details.update({{"refused", report.headline}, {"gate", report.gate}, {"planned", describe_changes(report.changes)}});
+  asked.details.update(
+      {{"refused", report.headline}, {"gate", report.gate}, {"planned", describe_changes(report.changes)}});
   try {
     node.journal().append(asked);
     report.entry = asked.id;

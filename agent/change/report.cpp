@@ -7,11 +7,12 @@ namespace {
 
 void describe_success(const Entry& entry, ChangeReport& report) {
   const std::size_t written = hardware_only(entry.changes).size();
-  const std::string verified = written == 0 ? "no value had to be written" : count_of(written, "value") + " written and verified";
+  const std::string verified =
+      written == 0 ? "no value had to be written" : count_of(written, "value") + " written and verified";
   report.changed = true;
   if (entry.status == Status::pending) {
-    report.headline = fmt::format("Applied as entry {}: {}. It is undone in {} unless you confirm it.", entry.id, verified,
-                                  format_duration(entry.details.at("confirm_within")));
+    report.headline = fmt::format("Applied as entry {}: {}. It is undone in {} unless you confirm it.", entry.id,
+                                  verified, format_duration(entry.details.at("confirm_within")));
     report.next = "nictune confirm";
   } else if (entry.kind == Kind::rollback || entry.kind == Kind::revert) {
     report.headline = fmt::format("Rolled back {} as entry {}: {}.", entry.summary, entry.id, verified);
@@ -49,8 +50,10 @@ ChangeReport report_of(const Entry& transaction) {
     report.next = last.problems.empty() ? "nictune status" : last.problems.front().next;
   } else {
     report.exit = Exit::needs_person;
-    report.headline = fmt::format("Entry {} failed, and not every value is known to be restored. Mend the cause and "
-                                  "recover; recover --abandon accepts the node as it is.", transaction.id);
+    report.headline = fmt::format(
+        "Entry {} failed, and not every value is known to be restored. Mend the cause and "
+        "recover; recover --abandon accepts the node as it is.",
+        transaction.id);
     report.next = "nictune recover";
   }
   return report;

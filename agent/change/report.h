@@ -18,8 +18,8 @@ struct ChangeReport {
   std::optional<GateDecision> gate;
   Strings notes;
   Problems problems;
-  Changes remainder;  // `before` is what was found, `after` what it should be
-  std::string digest;  // of the plan and all that it rests on
+  Changes remainder;     // `before` is what was found, `after` what it should be
+  std::string digest;    // of the plan and all that it rests on
   bool changed = false;  // in a dry run: would change
 
   NICTUNE_JSON(ChangeReport, exit, headline, next, entry, status, ports, left_out, changes, gate, notes, problems,

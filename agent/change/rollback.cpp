@@ -20,12 +20,14 @@ Entry entry_or_error(const Journal* journal, EntryId id) {
 
 ChangeReport already_undone(const Journal& journal, const Entry& entry) {
   const Outcome& last = entry.outcomes.back();
-  ChangeReport report{.headline = fmt::format("Nothing to do: {} {}.", entry_title(entry),
-                                              entry.status == Status::failed
-                                                  ? "failed, and left every value as it was"
-                                                  : fmt::format("was undone at {} UTC by {}", last.time.to_minute(), last.actor.who()))};
+  ChangeReport report{.headline = fmt::format(
+                          "Nothing to do: {} {}.", entry_title(entry),
+                          entry.status == Status::failed
+                              ? "failed, and left every value as it was"
+                              : fmt::format("was undone at {} UTC by {}", last.time.to_minute(), last.actor.who()))};
   if (const auto older = journal.newest({.kinds = {Kind::apply}, .statuses = {Status::applied}, .before = entry.id})) {
-    report.notes.push_back(fmt::format("An older change needs its ID: nictune rollback {} undoes {}.", older->id, older->summary));
+    report.notes.push_back(
+        fmt::format("An older change needs its ID: nictune rollback {} undoes {}.", older->id, older->summary));
   }
   return report;
 }
@@ -34,7 +36,8 @@ ChangeReport already_undone(const Journal& journal, const Entry& entry) {
 Entries changes_after(const Journal& journal, EntryId id) {
   std::vector<Kind> kinds = kOwnChanges;
   kinds.push_back(Kind::external);
-  return filtered(journal.find({.kinds = kinds, .after = id}), [](const Entry& entry) { return entry.status != Status::failed; });
+  return filtered(journal.find({.kinds = kinds, .after = id}),
+                  [](const Entry& entry) { return entry.status != Status::failed; });
 }
 
 ChangeReport choose_and_undo(NodeAccess& node, const RollbackRequest& request) {
@@ -43,13 +46,18 @@ ChangeReport choose_and_undo(NodeAccess& node, const RollbackRequest& request) {
   if (request.back_to) {
     job.title = "everything after " + entry_title(entry_or_error(journal, *request.back_to));
     job.entries = changes_after(*journal, *request.back_to);
-    if (job.entries.empty()) return {.headline = fmt::format("Nothing to do: nothing has changed since entry {}.", *request.back_to)};
+    if (job.entries.empty())
+      return {.headline = fmt::format("Nothing to do: nothing has changed since entry {}.", *request.back_to)};
   } else {
-    const auto entry = request.id ? entry_or_error(journal, *request.id)
-                       : journal == nullptr ? std::nullopt : journal->newest({.kinds = {Kind::apply}});
+    const auto entry = request.id           ? entry_or_error(journal, *request.id)
+                       : journal == nullptr ? std::nullopt
+                                            : journal->newest({.kinds = {Kind::apply}});
     if (!entry) return {.headline = "Nothing to do: this node's journal has no apply."};
     if (!includes(kOwnChanges, entry->kind)) {
-      throw Error(Exit::usage, fmt::format("entry {} is of the kind {}; only an apply or a rollback can be undone by its ID", entry->id, name_of(entry->kind)), "nictune history");
+      throw Error(Exit::usage,
+                  fmt::format("entry {} is of the kind {}; only an apply or a rollback can be undone by its ID",
+                              entry->id, name_of(entry->kind)),
+                  "nictune history");
     }
     if (!is_in_force(entry->status)) return already_undone(*journal, *entry);
     job.title = entry_title(*entry);
@@ -90,7 +98,10 @@ ChangeReport confirm(NodeAccess& node) {
     }
     if (last->status != Status::pending && last->status != Status::applied) {
       const Outcome& end = last->outcomes.back();
-      throw Error(Exit::refused, fmt::format("too late: {} was undone at {} UTC ({})", entry_title(*last), end.time.to_minute(), end.note), "nictune history");
+      throw Error(
+          Exit::refused,
+          fmt::format("too late: {} was undone at {} UTC ({})", entry_title(*last), end.time.to_minute(), end.note),
+          "nictune history");
     }
     const bool was_pending = last->status == Status::pending;
     if (was_pending) confirm_entry(node, *last);

@@ -14,7 +14,8 @@ constexpr Seconds kTimerPoll{0.5};
 constexpr int kMostAttempts = 3;  // each may write flash
 
 bool waits_for_lock(const Entry& entry) {
-  return entry.status == Status::started || (entry.status == Status::stuck && entry.outcomes.back().details.contains("tool_overdue"));
+  return entry.status == Status::started ||
+         (entry.status == Status::stuck && entry.outcomes.back().details.contains("tool_overdue"));
 }
 
 // The journal is opened anew each time: it may be replaced while a timer runs.
@@ -29,7 +30,8 @@ void recover_when_free(const Context& context) {
 }
 
 bool is_pending(const Context& context, EntryId id) {
-  return std::ranges::any_of(open_entries(context), [&](const Entry& entry) { return entry.id == id && entry.status == Status::pending; });
+  return std::ranges::any_of(open_entries(context),
+                             [&](const Entry& entry) { return entry.id == id && entry.status == Status::pending; });
 }
 
 void run_timer(const Context& context, const Entry& pending) {
@@ -44,7 +46,8 @@ void run_timer(const Context& context, const Entry& pending) {
       if (!is_pending(context, pending.id)) return;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a full disk or a busy journal may pass
     }
-    if (time_left(context.root, pending) == Seconds(0) && ++attempts < kMostAttempts) std::this_thread::sleep_for(Seconds(attempts * attempts));
+    if (time_left(context.root, pending) == Seconds(0) && ++attempts < kMostAttempts)
+      std::this_thread::sleep_for(Seconds(attempts * attempts));
   }
 }
 

@@ -38,7 +38,8 @@ void require_nothing_pending(const Context& context, const Journal& journal) {
 
 bool has_boot_unit(const Root& root) {
   std::error_code absent;
-  return exists(std::filesystem::symlink_status(root / "etc/systemd/system/multi-user.target.wants/nictune.service", absent));
+  return exists(
+      std::filesystem::symlink_status(root / "etc/systemd/system/multi-user.target.wants/nictune.service", absent));
 }
 
 }  // namespace nictune

@@ -94,14 +94,17 @@ void go_back(NodeAccess& node, Entry& entry, Driver& driver, const State& target
 }
 
 Obstacles disruptions(const Tools& tools, const Ports& ports, const Changes& changes, const std::string& next) {
-  const Changes dropping = filtered(hardware_only(changes), [](const Change& change) { return drops_link(change.setting); });
-  const Ports affected = filtered(ports, [&](const Port& port) { return includes(mapped(dropping, &Change::port), port.id); });
+  const Changes dropping =
+      filtered(hardware_only(changes), [](const Change& change) { return drops_link(change.setting); });
+  const Ports affected =
+      filtered(ports, [&](const Port& port) { return includes(mapped(dropping, &Change::port), port.id); });
   const auto uses = in_parallel(affected, [&](const Port& port) { return port_in_use(tools, port); });
   Obstacles obstacles;
   for (std::size_t i = 0; i < affected.size(); ++i) {
     for (const Change& change : uses[i] ? dropping : Changes()) {
       if (change.port != affected[i].id) continue;
-      obstacles[change.slot()] = {*uses[i] + ", and changing PFC or the MTU drops the link. Drain the node, or add --disrupt", next};
+      obstacles[change.slot()] = {
+          *uses[i] + ", and changing PFC or the MTU drops the link. Drain the node, or add --disrupt", next};
     }
   }
   return obstacles;

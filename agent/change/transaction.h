@@ -10,7 +10,7 @@ struct Transaction {
   Entry entry;  // with its ports and changes
   Observation seen;
   std::optional<Seconds> confirm_within;
-  Outcome success;                 // may carry what a rollback had to leave out
+  Outcome success;                   // may carry what a rollback had to leave out
   std::function<void()> on_success;  // further records, made durable together with the outcome
 };
 

@@ -30,7 +30,8 @@ class Undoing {
  private:
   std::string command(const std::string& option) const {
     if (!request_.options.run.empty() && request_.kind == Kind::rollback) return "nictune fleet rollback" + option;
-    return fmt::format("nictune rollback {}{}{}", request_.back_to ? "--to " : "", request_.back_to.value_or(request_.entries.front().id), option);
+    return fmt::format("nictune rollback {}{}{}", request_.back_to ? "--to " : "",
+                       request_.back_to.value_or(request_.entries.front().id), option);
   }
 
   void find_ports() {
@@ -47,7 +48,8 @@ class Undoing {
         }
         reachable_.push_back(report_.ports.back());
       } else if (const Port* heir = replacement_for(port, node_.present)) {
-        report_.notes.push_back(fmt::format("{} has been replaced; the old card ({}) keeps the values in its flash.", port.name, port.id.text));
+        report_.notes.push_back(fmt::format("{} has been replaced; the old card ({}) keeps the values in its flash.",
+                                            port.name, port.id.text));
         undo_inheritance(*heir, wishes);
       } else {
         leave_missing(port, wishes);
@@ -57,11 +59,13 @@ class Undoing {
 
   // The agent gives a new card its slot's live values, and those go back too.
   void undo_inheritance(const Port& heir, const UndoWishes& of_old_port) {
-    const Entries restores = node_.journal().find({.kinds = {Kind::restore}, .statuses = {Status::applied}, .devices = {heir.id.text}, .limit = 1});
+    const Entries restores = node_.journal().find(
+        {.kinds = {Kind::restore}, .statuses = {Status::applied}, .devices = {heir.id.text}, .limit = 1});
     for (const auto& [slot, wish] : undo_wishes(restores, node_.context.root.boot_id())) {
       const auto inherited = lookup(of_old_port, {of_old_port.begin()->first.port, Layer::desired, slot.setting});
       if (slot.port != heir.id || !inherited) continue;
-      wishes_.emplace(slot, UndoWish{inherited->target >= 0 ? inherited->target : wish.target, wish.expected, true, true});
+      wishes_.emplace(slot,
+                      UndoWish{inherited->target >= 0 ? inherited->target : wish.target, wish.expected, true, true});
     }
     if (restores.empty() || find_port(reachable_, heir.id) != nullptr) return;
     reachable_.push_back(heir);
@@ -74,7 +78,9 @@ class Undoing {
       if (slot.layer == Layer::next_boot) report_.remainder.push_back(change_of(slot, kUnknown, wish.target));
     }
     if (report_.remainder.size() == before) return;
-    report_.problems.push_back({port.name, fmt::format("the port ({}) has left this node. Repeat the rollback when it is back", port.id.text), command("")});
+    report_.problems.push_back(
+        {port.name, fmt::format("the port ({}) has left this node. Repeat the rollback when it is back", port.id.text),
+         command("")});
   }
 
   void plan_changes() {
@@ -85,14 +91,16 @@ class Undoing {
     const State desires = journaled_desires(node_.context, node_.journal());
     Query query = query_around(targets);
     UndoPlan plan = plan_undo(wishes_, seen_ = node_.observe(reachable_, query), desires);
-    if (std::ranges::any_of(plan.conflicts, [&](const Change& change) { return wishes_.at(change.slot()).follows_flash; })) {
+    if (std::ranges::any_of(plan.conflicts,
+                            [&](const Change& change) { return wishes_.at(change.slot()).follows_flash; })) {
       query.columns = Columns::all;  // slower, so only when Current may explain a live value
       plan = plan_undo(wishes_, seen_ = node_.observe(reachable_, query), desires);
     }
     report_.changes = plan.changes;
     if (!plan.obstacles.empty() && !request_.options.force) {
       const Error blocked = blocked_by(plan.obstacles, reachable_);
-      refuse(report_, {blocked.exit(), fmt::format("{}. With --force, the rest is restored", blocked.what()), blocked.next()});
+      refuse(report_,
+             {blocked.exit(), fmt::format("{}. With --force, the rest is restored", blocked.what()), blocked.next()});
       return;
     }
     leave(plan.blocked, plan.obstacles);
@@ -103,7 +111,9 @@ class Undoing {
     if (conflicts.empty()) return;
     Groups<std::string, std::string> ports_by_value;
     for (const Change& change : conflicts) {
-      ports_by_value.add(fmt::format("{} ({}) to {}", change.setting->name, layer_label(change.layer), value_label(change.before)), port_name(report_.ports, change.port));
+      ports_by_value.add(
+          fmt::format("{} ({}) to {}", change.setting->name, layer_label(change.layer), value_label(change.before)),
+          port_name(report_.ports, change.port));
     }
     Strings parts;
     for (const auto& [value, names] : ports_by_value) parts.push_back(value + " on " + fold_names(names));
@@ -135,11 +145,13 @@ class Undoing {
   void mark(EntryId id, Status status) {
     Entry entry = node_.journal().get_brief(id).value();
     if (entry.status == status) return;
-    const std::string how = status == Status::applied ? "back in force after a rollback of its rollback"
-                            : request_.kind == Kind::rollback ? "rolled back" : request_.options.reason;
+    const std::string how = status == Status::applied         ? "back in force after a rollback of its rollback"
+                            : request_.kind == Kind::rollback ? "rolled back"
+                                                              : request_.options.reason;
     node_.journal().conclude(entry, node_.context.outcome(status, how));
     for (const EntryId below : entry.undoes) {
-      if (below <= request_.back_to.value_or(below)) mark(below, status == Status::applied ? Status::undone : Status::applied);
+      if (below <= request_.back_to.value_or(below))
+        mark(below, status == Status::applied ? Status::undone : Status::applied);
     }
   }
 
@@ -149,15 +161,19 @@ class Undoing {
     entry.run = request_.options.run;
     entry.ports = report_.ports;
     entry.changes = report_.changes;
-    entry.details.update({{"notes", report_.notes}, {"force", request_.options.force}, {"disrupt", request_.options.disrupt}});
+    entry.details.update(
+        {{"notes", report_.notes}, {"force", request_.options.force}, {"disrupt", request_.options.disrupt}});
     for (const Entry& undone : request_.entries) {
       if (undone.id != 0 && is_in_force(undone.status)) entry.undoes.push_back(undone.id);
     }
     const Status fate = report_.remainder.empty() ? Status::undone : Status::partly_undone;
-    ChangeReport report = run_transaction(
-        node_, {.entry = entry, .seen = seen_, .success = {.problems = report_.problems, .remainder = report_.remainder}, .on_success = [&] {
-                  for (const EntryId id : entry.undoes) mark(id, fate);
-                }});
+    ChangeReport report =
+        run_transaction(node_, {.entry = entry,
+                                .seen = seen_,
+                                .success = {.problems = report_.problems, .remainder = report_.remainder},
+                                .on_success = [&] {
+                                  for (const EntryId id : entry.undoes) mark(id, fate);
+                                }});
     for (const EntryId id : report.status == Status::applied ? entry.undoes : std::vector<EntryId>()) {
       clear_deadline(node_.context.root, id);
     }
@@ -176,7 +192,8 @@ class Undoing {
 
 ChangeReport undo(NodeAccess& node, const Undo& request) {
   const auto pending = pending_entry(node.journal());
-  if (pending && !includes(mapped(request.entries, &Entry::id), pending->id)) require_nothing_pending(node.context, node.journal());
+  if (pending && !includes(mapped(request.entries, &Entry::id), pending->id))
+    require_nothing_pending(node.context, node.journal());
   return Undoing(node, request).run();
 }
 

@@ -31,7 +31,8 @@ struct Channel {
   }
 
   void write_answer(const Json& json) const {
-    if (ftruncate(answer.get(), 0) == 0 && lseek(answer.get(), 0, SEEK_SET) == 0) write_all(answer.get(), to_text(json));
+    if (ftruncate(answer.get(), 0) == 0 && lseek(answer.get(), 0, SEEK_SET) == 0)
+      write_all(answer.get(), to_text(json));
   }
 
   bool is_cancelled() const {
@@ -45,7 +46,9 @@ class Worker {
   Worker(Context context, const Job& job, const Channel& channel, std::string token)
       : context_(std::move(context)), job_(job), channel_(channel), token_(std::move(token)) {
     fcntl(channel.progress.write_end.get(), F_SETFL, O_NONBLOCK);
-    context_.progress = [&channel](const std::string& line) { write_all(channel.progress.write_end.get(), line + "\n"); };
+    context_.progress = [&channel](const std::string& line) {
+      write_all(channel.progress.write_end.get(), line + "\n");
+    };
   }
 
   // The watcher's whole life.
@@ -84,7 +87,8 @@ class Worker {
       reply["value"] = is_rescue && job_.after_crash ? job_.after_crash(*node) : job_.run(*node);
     } catch (const Error& error) {
       // After a crash, no error may claim that nothing changed.
-      reply = {{"exit", is_rescue ? Exit::needs_person : error.exit()}, {"cause", error.what()}, {"next", error.next()}};
+      reply = {
+          {"exit", is_rescue ? Exit::needs_person : error.exit()}, {"cause", error.what()}, {"next", error.next()}};
     } catch (const std::exception& error) {
       reply = {{"exit", Exit::needs_person}, {"cause", error.what()}, {"next", "nictune recover"}};
       needs_tending = true;
@@ -110,7 +114,8 @@ void relay_progress(const Context& context, Channel& channel) {
     if (poll(&event, 1, 200) <= 0) continue;
     const ssize_t size = TEMP_FAILURE_RETRY(read(event.fd, block.data(), block.size()));
     const std::string_view text(block.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
-    for (const std::string_view line : split(text.substr(0, text.find(kAnswerReady)), "\n")) context.progress(std::string(line));
+    for (const std::string_view line : split(text.substr(0, text.find(kAnswerReady)), "\n"))
+      context.progress(std::string(line));
     if (size <= 0 || text.back() == kAnswerReady) return;
   }
 }
@@ -144,7 +149,8 @@ Json run_detached(const Context& context, const Job& job) {
     if (reply->contains("value")) return reply->at("value");
     throw Error(reply->at("exit"), reply->at("cause"), reply->at("next"));
   }
-  throw Error(Exit::needs_person, "the worker died, and so did its recovery: the node's state is unknown", "nictune recover");
+  throw Error(Exit::needs_person, "the worker died, and so did its recovery: the node's state is unknown",
+              "nictune recover");
 }
 
 ChangeReport run_change(const Context& context, const std::function<ChangeReport(NodeAccess&)>& change) {

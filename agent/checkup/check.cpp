@@ -14,7 +14,8 @@ Profile fabric_profile(const NodeAccess& node) {
   if (node.has_journal()) {
     const Journal& journal = *node.journal_if_any();
     EntryId newest = 0;
-    for (const LastChange& last : journal.last_changes(Layer::desired, {Status::started, Status::failed, Status::stuck, Status::undone})) {
+    for (const LastChange& last :
+         journal.last_changes(Layer::desired, {Status::started, Status::failed, Status::stuck, Status::undone})) {
       if (last.change.setting->role != Role::qos || last.entry <= newest) continue;
       if (journal.get_brief(last.entry).value_or(Entry()).kind == Kind::apply) newest = last.entry;
     }
@@ -32,9 +33,11 @@ Finding check_count(const NodeAccess& node, const Selection& selection) {
   if (const auto expected = node.context.devices.empty() ? node.context.config.expect_nics : std::nullopt) {
     return graded("nics", cards == *expected, found, count_of(*expected, "NIC"), mend);
   }
-  if (const auto mismatch = count_mismatch(node, selection)) return graded("nics", false, mismatch->cause, "as many as at the last apply", mend);
+  if (const auto mismatch = count_mismatch(node, selection))
+    return graded("nics", false, mismatch->cause, "as many as at the last apply", mend);
   if (selection.named) return graded("nics", true, found, "those named", {});
-  return graded("nics", cards == 8 ? std::optional(true) : std::nullopt, found, "8 NICs, unless expect_nics says otherwise",
+  return graded("nics", cards == 8 ? std::optional(true) : std::nullopt, found,
+                "8 NICs, unless expect_nics says otherwise",
                 {fmt::format("sed -i '1i expect_nics = {}' /etc/nictune/config.toml", cards)});
 }
 
@@ -72,7 +75,8 @@ Finding summary_line(const std::string& title, const Findings& findings, const S
   for (std::size_t i = 0; i < items.size(); ++i) {
     for (const Finding& line : own) {
       if (line.item != items[i] || line.grade != worst || (worst == Grade::pass && i >= shown)) continue;
-      const std::string part = worst == Grade::pass ? line.found : line.item + (line.where.empty() ? "" : " on " + line.where);
+      const std::string part =
+          worst == Grade::pass ? line.found : line.item + (line.where.empty() ? "" : " on " + line.where);
       if (!includes(parts, part)) parts.push_back(part);
     }
   }
@@ -86,12 +90,17 @@ Findings summary_of(const Findings& findings) {
           summary_line("State", findings, {"link", "rate", "nics", "link-errors"}, 2),
           summary_line("PFC", findings, {"pfc", "switch-pfc", "switch-watchdog", "switch-mode"}, 1),
           summary_line("ECN", findings, {"ecn", "switch-ecn"}, 1),
-          summary_line("DSCP", findings, {"roce-dscp", "cnp-dscp", "trust", "cnp-marking", "nccl-tc", "forced-dscp", "switch-trust", "switch-roce-dscp", "switch-cnp-dscp"}, 2),
+          summary_line("DSCP", findings,
+                       {"roce-dscp", "cnp-dscp", "trust", "cnp-marking", "nccl-tc", "forced-dscp", "switch-trust",
+                        "switch-roce-dscp", "switch-cnp-dscp"},
+                       2),
           summary_line("MTU and GID", findings, {"mtu", "gid", "switch-mtu"}, 2)};
 }
 
-std::vector<Chain> chains_of(const Root& root, const HostFacts& host, const Standard& standard, const SwitchModel& model, const SwitchOptions& options) {
-  return mapped(host_paths(root, host, standard.roce_dscp), [&](const HostPath& path) { return follow_chain(path, model, options); });
+std::vector<Chain> chains_of(const Root& root, const HostFacts& host, const Standard& standard,
+                             const SwitchModel& model, const SwitchOptions& options) {
+  return mapped(host_paths(root, host, standard.roce_dscp),
+                [&](const HostPath& path) { return follow_chain(path, model, options); });
 }
 
 }  // namespace
@@ -100,19 +109,24 @@ CheckReport check_node(NodeAccess& node, const CheckRequest& request) {
   const Root& root = node.context.root;
   const Profile profile = request.profile ? *request.profile : fabric_profile(node);
   const Standard standard = standard_of(profile);
-  const std::string mending_profile = !profile.describes_fabric() ? "lossless" : request.profile ? request.profile_argument : profile.name;
+  const std::string mending_profile = !profile.describes_fabric() ? "lossless"
+                                      : request.profile           ? request.profile_argument
+                                                                  : profile.name;
   const Selection selection = node.context.select(node.present);
   const HostFacts host = read_host_facts(node, selection.ports);
 
   CheckReport report{.profile = profile.name, .findings = {check_count(node, selection)}};
   extend(report.findings, fold_over_ports(mapped(host.ports, [&](const PortFacts& facts) {
-    Findings findings = check_link(facts, host, standard);
-    if (facts.port.ethernet) extend(findings, check_roce(root, facts, host, standard, "nictune apply " + shell_word(mending_profile)));
-    return std::pair(facts.port, findings);
-  })));
-  const Ports active = filtered(node.present, [&](const Port& port) { return port.owns_rdma_device() && link_state(root, port) == "ACTIVE"; });
+           Findings findings = check_link(facts, host, standard);
+           if (facts.port.ethernet)
+             extend(findings, check_roce(root, facts, host, standard, "nictune apply " + shell_word(mending_profile)));
+           return std::pair(facts.port, findings);
+         })));
+  const Ports active = filtered(
+      node.present, [&](const Port& port) { return port.owns_rdma_device() && link_state(root, port) == "ACTIVE"; });
   report.findings.push_back(check_nccl_devices(root, selection.ports, mapped(active, &Port::rdma)));
-  const bool is_forced = std::ranges::all_of(host.ports, [](const PortFacts& facts) { return facts.forced_dscp || !facts.port.ethernet; });
+  const bool is_forced =
+      std::ranges::all_of(host.ports, [](const PortFacts& facts) { return facts.forced_dscp || !facts.port.ethernet; });
   if (!is_forced) report.findings.push_back(check_nccl_class(root, standard.roce_dscp));
 
   if (request.switch_model) {

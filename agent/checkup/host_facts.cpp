@@ -29,7 +29,9 @@ std::optional<Strings> read_gid_types(const Path& folder) {
 std::optional<int> read_forced_dscp(const Root& root, const Port& port) {
   constexpr std::string_view label = "Global tclass=";
   const std::string text = read_trimmed(root / "sys/class/infiniband" / port.rdma / "tc/1/traffic_class").value_or("");
-  const auto value = text.starts_with(label) ? parse_number<int>(text.substr(label.size(), text.find('\n') - label.size())) : std::nullopt;
+  const auto value = text.starts_with(label)
+                         ? parse_number<int>(text.substr(label.size(), text.find('\n') - label.size()))
+                         : std::nullopt;
   return value && *value >= 0 ? std::optional(*value / 4) : std::nullopt;
 }
 
@@ -47,7 +49,9 @@ PortFacts read_port_facts(const Tools& tools, const Port& port) {
   return facts;
 }
 
-std::optional<int> narrowed(std::optional<Value> value) { return value ? std::optional(static_cast<int>(*value)) : std::nullopt; }
+std::optional<int> narrowed(std::optional<Value> value) {
+  return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
+}
 
 }  // namespace
 

@@ -16,7 +16,8 @@ Strings standing_lines(const AgentReport& report) {
   });
   if (!report.pending_reboot.empty()) lines.push_back("Reboot pending on " + fold_names(report.pending_reboot) + ".");
   for (const Problems& problems : {report.problems, report.unfinished}) {
-    for (const Problem& problem : problems) lines.push_back(fmt::format("{}. Try: {}", problem.sentence(), problem.next));
+    for (const Problem& problem : problems)
+      lines.push_back(fmt::format("{}. Try: {}", problem.sentence(), problem.next));
   }
   return lines;
 }
@@ -38,21 +39,23 @@ void serve_forever(const Context& context) {
 
 void add_agent(Commands& commands) {
   const auto once = std::make_shared<bool>();
-  CLI::App& command = commands.add("agent", "Recover at boot, watch for drift, write metrics", [=](const Invocation& invocation) -> Answer {
-    Context context = invocation.context();
-    context.is_service = !environment_variable("INVOCATION_ID").empty();
-    if (!*once) {
-      serve_forever(context);
-      return {};
-    }
-    const AgentReport report = run_agent_pass(context);
-    const auto text = [=](Page& page) {
-      page.say_each(report.done);
-      page.say_each(standing_lines(report));
-    };
-    const bool failed = report.exit != Exit::ok;
-    return {report.exit, [=] { return Json(report); }, text, failed ? "The agent could not do all of its work." : "", failed ? report.problems.front().next : ""};
-  });
+  CLI::App& command = commands.add(
+      "agent", "Recover at boot, watch for drift, write metrics", [=](const Invocation& invocation) -> Answer {
+        Context context = invocation.context();
+        context.is_service = !environment_variable("INVOCATION_ID").empty();
+        if (!*once) {
+          serve_forever(context);
+          return {};
+        }
+        const AgentReport report = run_agent_pass(context);
+        const auto text = [=](Page& page) {
+          page.say_each(report.done);
+          page.say_each(standing_lines(report));
+        };
+        const bool failed = report.exit != Exit::ok;
+        return {report.exit, [=] { return Json(report); }, text,
+                failed ? "The agent could not do all of its work." : "", failed ? report.problems.front().next : ""};
+      });
   command.add_flag("--once", *once, "One pass, as from cron; silent if all is well");
 }
 

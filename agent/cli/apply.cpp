@@ -59,18 +59,27 @@ Answer apply_on_fleet(const Context& context, const ApplyOptions& options) {
 
 void add_apply_options(CLI::App& command, ApplyOptions& options) {
   ApplyRequest& request = options.rollout.apply;
-  add_text(command, "PROFILE", "", command.get_parent()->get_name() == "fleet" ? "A name or a file" : "A name or a file; default: the desired state", options.profile);
+  add_text(
+      command, "PROFILE", "",
+      command.get_parent()->get_name() == "fleet" ? "A name or a file" : "A name or a file; default: the desired state",
+      options.profile);
   add_list(command, "--set", "KNOB=VALUE", "Set one knob; may be repeated", options.values);
   add_text(command, "-m,--reason", "TEXT", "Why, for the journal", request.reason);
   command.add_flag("--dry-run", options.rollout.dry_run, "Show the plan and change nothing");
   command.add_flag("-y,--yes", options.yes, "Do not ask");
   add_text(command, "--override", "REASON", "Go on although the gate refuses; journaled", request.override_reason);
-  CLI::Option* live = command.add_flag_callback("--live-only", [&] { request.scope = Scope::live_only; }, "Leave flash alone; lost at the next boot");
-  command.add_flag_callback("--next-boot-only", [&request, live] {
-    if (live->count() > 0) throw Error(Exit::usage, "--live-only and --next-boot-only exclude each other", "nictune apply --help");
-    request.scope = Scope::next_boot_only;
-  }, "Write only flash");
-  add_duration(command, "--confirm-within", "Undo it unless it is confirmed in time", Seconds(0.1), [&](Seconds limit) { request.confirm_within = limit; });
+  CLI::Option* live = command.add_flag_callback(
+      "--live-only", [&] { request.scope = Scope::live_only; }, "Leave flash alone; lost at the next boot");
+  command.add_flag_callback(
+      "--next-boot-only",
+      [&request, live] {
+        if (live->count() > 0)
+          throw Error(Exit::usage, "--live-only and --next-boot-only exclude each other", "nictune apply --help");
+        request.scope = Scope::next_boot_only;
+      },
+      "Write only flash");
+  add_duration(command, "--confirm-within", "Undo it unless it is confirmed in time", Seconds(0.1),
+               [&](Seconds limit) { request.confirm_within = limit; });
   command.add_flag("--disrupt", request.disrupt, "Drop links even if they are in use");
 }
 
@@ -78,15 +87,21 @@ void add_apply_options(CLI::App& command, ApplyOptions& options) {
 
 void add_apply(Commands& commands) {
   const auto options = std::make_shared<ApplyOptions>();
-  add_apply_options(commands.add("apply", "Change the knobs, all or nothing", [=](const Invocation& invocation) { return apply_here(invocation.context(), *options); }), *options);
+  add_apply_options(
+      commands.add("apply", "Change the knobs, all or nothing",
+                   [=](const Invocation& invocation) { return apply_here(invocation.context(), *options); }),
+      *options);
 
-  CLI::App& fleet = commands.add_fleet("apply", "Change every node, in waves, or none", [=](const Invocation& invocation) { return apply_on_fleet(invocation.context(), *options); });
+  CLI::App& fleet =
+      commands.add_fleet("apply", "Change every node, in waves, or none",
+                         [=](const Invocation& invocation) { return apply_on_fleet(invocation.context(), *options); });
   RolloutRequest& rollout = options->rollout;
   add_nodes(fleet, options->node_sets)->required();
   add_apply_options(fleet, *options);
   add_text(fleet, "--evidence", "RUN", "A fleet diagnosis of other, alike nodes", rollout.evidence_run);
   add_text(fleet, "--waves", "LIST", "Nodes done after each; default 1,10%,100%", rollout.waves);
-  add_count(fleet, "--max-failed", "More failures roll back every node; default 0", 0, [=](std::int64_t most) { options->rollout.max_failed = static_cast<std::size_t>(most); });
+  add_count(fleet, "--max-failed", "More failures roll back every node; default 0", 0,
+            [=](std::int64_t most) { options->rollout.max_failed = static_cast<std::size_t>(most); });
   fleet.add_flag("--skip-failed", rollout.skip_failed, "Leave out nodes that are down or refuse");
   add_text(fleet, "--before", "COMMAND", "Before each wave, to drain $NICTUNE_NODES", rollout.before);
   add_text(fleet, "--health", "COMMAND", "After each wave; a failure rolls back", rollout.health);

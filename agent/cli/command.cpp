@@ -14,7 +14,8 @@ Context Invocation::context() const {
 }
 
 CLI::App& Commands::add_fleet(const std::string& name, const std::string& help, Action action) {
-  if (fleet_ == nullptr) fleet_ = program_.add_subcommand("fleet", "The same on many nodes, through clush")->group("Many nodes");
+  if (fleet_ == nullptr)
+    fleet_ = program_.add_subcommand("fleet", "The same on many nodes, through clush")->group("Many nodes");
   return add_to(*fleet_, name, help, std::move(action));
 }
 
@@ -27,7 +28,8 @@ CLI::App& Commands::add_to(CLI::App& parent, const std::string& name, const std:
 Answer Commands::run(const Invocation& invocation) const {
   for (const auto& [command, action] : actions_) {
     if (!command->parsed()) continue;
-    if (!invocation.benchmark.empty() && command->get_name() != "diagnose" && command->get_name() != "trial" && command->get_name() != "complete") {
+    if (!invocation.benchmark.empty() && command->get_name() != "diagnose" && command->get_name() != "trial" &&
+        command->get_name() != "complete") {
       throw Error(Exit::usage, command->get_name() + " takes nothing after --", "nictune --help");
     }
     return action(invocation);

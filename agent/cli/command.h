@@ -32,7 +32,8 @@ struct Answer {
 template <class Result>
 Answer answer_with(Result result, Exit exit = Exit::ok, std::string headline = "", std::string next = "") {
   const auto shared = std::make_shared<Result>(std::move(result));
-  return {exit, [shared] { return Json(*shared); }, [shared](Page& page) { show(page, *shared); }, std::move(headline), std::move(next)};
+  return {exit, [shared] { return Json(*shared); }, [shared](Page& page) { show(page, *shared); }, std::move(headline),
+          std::move(next)};
 }
 
 // For a ChangeReport or a FleetReport.
@@ -47,7 +48,9 @@ class Commands {
  public:
   explicit Commands(CLI::App& program) : program_(program), fleet_(nullptr) {}
 
-  CLI::App& add(const std::string& name, const std::string& help, Action action) { return add_to(program_, name, help, std::move(action)); }
+  CLI::App& add(const std::string& name, const std::string& help, Action action) {
+    return add_to(program_, name, help, std::move(action));
+  }
   CLI::App& add_fleet(const std::string& name, const std::string& help, Action action);
   CLI::App& program() const { return program_; }
   // Of the command that was parsed.

@@ -34,22 +34,32 @@ Strings completions(const CLI::App& program, const Strings& words) {
   if (words.back().starts_with('-')) return options;
   if (app->get_option_no_throw("KNOB") != nullptr) return knob_names("");
   if (app->get_option_no_throw("PROFILE") != nullptr) return profile_names(Root());
-  return mapped(app->get_subcommands([](const CLI::App* command) { return !command->get_group().empty(); }), [](const CLI::App* command) { return command->get_name(); });
+  return mapped(app->get_subcommands([](const CLI::App* command) { return !command->get_group().empty(); }),
+                [](const CLI::App* command) { return command->get_name(); });
 }
 
 }  // namespace
 
 void add_hidden_commands(Commands& commands) {
-  commands.add("node", "Answer a fleet head's request on stdin", [](const Invocation& invocation) {
-    print(STDOUT_FILENO, answer_head(read_all(STDIN_FILENO, kLongestRequest).value_or(""), [&] { return invocation.context(); }));
-    return Answer();
-  }).group("");
-  commands.add("complete", "List completions for the words after --", [&commands](const Invocation& invocation) {
-    const Strings words = invocation.benchmark.empty() ? Strings{""} : invocation.benchmark;
-    const Strings found = filtered(completions(commands.program(), words), [&](const std::string& word) { return word.starts_with(words.back()); });
-    for (const std::string& word : std::set(found.begin(), found.end())) print(STDOUT_FILENO, printable(word) + "\n");
-    return Answer();
-  }).group("");
+  commands
+      .add("node", "Answer a fleet head's request on stdin",
+           [](const Invocation& invocation) {
+             print(STDOUT_FILENO, answer_head(read_all(STDIN_FILENO, kLongestRequest).value_or(""),
+                                              [&] { return invocation.context(); }));
+             return Answer();
+           })
+      .group("");
+  commands
+      .add("complete", "List completions for the words after --",
+           [&commands](const Invocation& invocation) {
+             const Strings words = invocation.benchmark.empty() ? Strings{""} : invocation.benchmark;
+             const Strings found = filtered(completions(commands.program(), words),
+                                            [&](const std::string& word) { return word.starts_with(words.back()); });
+             for (const std::string& word : std::set(found.begin(), found.end()))
+               print(STDOUT_FILENO, printable(word) + "\n");
+             return Answer();
+           })
+      .group("");
 }
 
 }  // namespace nictune

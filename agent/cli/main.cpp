@@ -43,20 +43,28 @@ std::string help_command(const CLI::App& program) {
   while (!app->get_subcommands().empty()) app = app->get_subcommands().front();
   Strings known = mapped(app->get_subcommands({}), [](const CLI::App* command) { return command->get_name(); });
   for (const CLI::Option* option : app->get_options()) known.push_back(option->get_name());
-  throw Error(Exit::usage, fmt::format("unexpected argument {}{}", typed, suggestion(typed, known)), help_command(program));
+  throw Error(Exit::usage, fmt::format("unexpected argument {}{}", typed, suggestion(typed, known)),
+              help_command(program));
 }
 
 Answer parse_and_run(Invocation& invocation) {
   CLI::App program("Reads, compares and tunes the DCQCN knobs of ConnectX NICs, all or nothing.\n", "nictune");
-  program.fallthrough()->require_subcommand(0, 1)->footer(kFooter)->set_version_flag("--version", "nictune " NICTUNE_VERSION, "Print the version");
+  program.fallthrough()->require_subcommand(0, 1)->footer(kFooter)->set_version_flag(
+      "--version", "nictune " NICTUNE_VERSION, "Print the version");
   program.set_help_flag("-h,--help", "Print this help");
   program.get_formatter()->column_width(31);
   program.add_flag("--json", invocation.json, "Print one JSON document, for errors too");
-  program.add_option_function<std::string>("--devices", [&](const std::string& list) { invocation.devices = list; }, "RDMA, interface, PCI or /dev/mst names")->type_name("LIST");
-  const CLI::Option* root = program.add_option("--root", invocation.root, "Work on the virtual node in DIR")->type_name("DIR");
+  program
+      .add_option_function<std::string>(
+          "--devices", [&](const std::string& list) { invocation.devices = list; },
+          "RDMA, interface, PCI or /dev/mst names")
+      ->type_name("LIST");
+  const CLI::Option* root =
+      program.add_option("--root", invocation.root, "Work on the virtual node in DIR")->type_name("DIR");
   Commands commands(program);
-  for (const auto add : {add_status, add_knobs, add_profiles, add_diff, add_check, add_diagnose, add_trial, add_apply, add_rollback, add_confirm, add_recover,
-                         add_history, add_blame, add_capture, add_agent, add_hidden_commands}) {
+  for (const auto add :
+       {add_status, add_knobs, add_profiles, add_diff, add_check, add_diagnose, add_trial, add_apply, add_rollback,
+        add_confirm, add_recover, add_history, add_blame, add_capture, add_agent, add_hidden_commands}) {
     add(commands);
   }
   const auto dashes = std::ranges::find(invocation.arguments, "--");
@@ -68,7 +76,8 @@ Answer parse_and_run(Invocation& invocation) {
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     program.exit(request, text, text);
-    return {Exit::ok, [help = text.str()] { return Json{{"text", help}}; }, [help = text.str()](Page& page) { page.verbatim(help); }};
+    return {Exit::ok, [help = text.str()] { return Json{{"text", help}}; },
+            [help = text.str()](Page& page) { page.verbatim(help); }};
   } catch (const CLI::ExtrasError&) {
     reject_extras(program);
   } catch (const CLI::ParseError& error) {
@@ -81,7 +90,8 @@ Answer parse_and_run(Invocation& invocation) {
 
 // A command that is copied from a rehearsal must stay in the rehearsal.
 std::string with_root(std::string next, const Invocation& invocation) {
-  if (!invocation.root.empty() && next.starts_with("nictune ") && !contains(next, "--root")) next.insert(8, "--root " + shell_word(invocation.root) + " ");
+  if (!invocation.root.empty() && next.starts_with("nictune ") && !contains(next, "--root"))
+    next.insert(8, "--root " + shell_word(invocation.root) + " ");
   return next;
 }
 

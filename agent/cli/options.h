@@ -6,13 +6,18 @@
 namespace nictune {
 
 // These convert while parsing, and throw Error for a bad value.
-void add_duration(CLI::App& command, const std::string& name, const std::string& help, Seconds least, const std::function<void(Seconds)>& take);
-void add_positive(CLI::App& command, const std::string& name, const std::string& type, const std::string& help, std::optional<double>& number);
-CLI::Option* add_count(CLI::App& command, const std::string& name, const std::string& help, std::int64_t least, const std::function<void(std::int64_t)>& take);
+void add_duration(CLI::App& command, const std::string& name, const std::string& help, Seconds least,
+                  const std::function<void(Seconds)>& take);
+void add_positive(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
+                  std::optional<double>& number);
+CLI::Option* add_count(CLI::App& command, const std::string& name, const std::string& help, std::int64_t least,
+                       const std::function<void(std::int64_t)>& take);
 
-CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type, const std::string& help, std::string& text);
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
+                      std::string& text);
 // May be repeated.
-CLI::Option* add_list(CLI::App& command, const std::string& name, const std::string& type, const std::string& help, Strings& texts);
+CLI::Option* add_list(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
+                      Strings& texts);
 
 CLI::Option* add_nodes(CLI::App& command, Strings& node_sets);
 // Empty if there is no -w.

@@ -30,12 +30,13 @@ void show_profile(Page& page, Profile profile) {
 
 void add_profiles(Commands& commands) {
   const auto name = std::make_shared<std::string>();
-  CLI::App& command = commands.add("profiles", "List the profiles, or show one in full", [=](const Invocation& invocation) -> Answer {
-    const Root root(invocation.root);
-    if (name->empty()) return list_profiles(root);
-    const Profile profile = load_profile(root, *name);
-    return {Exit::ok, [=] { return Json(profile); }, [=](Page& page) { show_profile(page, profile); }};
-  });
+  CLI::App& command =
+      commands.add("profiles", "List the profiles, or show one in full", [=](const Invocation& invocation) -> Answer {
+        const Root root(invocation.root);
+        if (name->empty()) return list_profiles(root);
+        const Profile profile = load_profile(root, *name);
+        return {Exit::ok, [=] { return Json(profile); }, [=](Page& page) { show_profile(page, profile); }};
+      });
   add_text(command, "PROFILE", "", "A name or a file", *name);
 }
 

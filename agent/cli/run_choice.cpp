@@ -2,11 +2,13 @@
 
 namespace nictune {
 
-CLI::App& add_run_command(Commands& commands, const std::string& name, const std::string& help, FleetReport (*work)(const Context&, const RunChoice&),
+CLI::App& add_run_command(Commands& commands, const std::string& name, const std::string& help,
+                          FleetReport (*work)(const Context&, const RunChoice&),
                           const std::shared_ptr<RunChoice>& choice) {
   const auto node_sets = std::make_shared<Strings>();
   CLI::App& command = commands.add_fleet(name, help, [=](const Invocation& invocation) {
-    if (!choice->run.empty() && !is_run_id(choice->run)) throw Error(Exit::usage, choice->run + " is not a run's id", "nictune fleet history");
+    if (!choice->run.empty() && !is_run_id(choice->run))
+      throw Error(Exit::usage, choice->run + " is not a run's id", "nictune fleet history");
     choice->nodes = nodes_of(*node_sets);
     return answer_of(work(invocation.context(), *choice));
   });

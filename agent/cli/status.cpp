@@ -11,10 +11,11 @@ void add_status(Commands& commands) {
   });
 
   const auto node_sets = std::make_shared<Strings>();
-  CLI::App& fleet = commands.add_fleet("status", "Show the knobs, with alike nodes folded", [=](const Invocation& invocation) {
-    const Context context = invocation.context();
-    return answer_of(survey({context, through_clush(context)}, nodes_of(*node_sets), "status", Json::object()));
-  });
+  CLI::App& fleet =
+      commands.add_fleet("status", "Show the knobs, with alike nodes folded", [=](const Invocation& invocation) {
+        const Context context = invocation.context();
+        return answer_of(survey({context, through_clush(context)}, nodes_of(*node_sets), "status", Json::object()));
+      });
   add_nodes(fleet, *node_sets)->required();
 }
 

@@ -25,7 +25,9 @@ void show_progress(const std::string& text) {
   progress_is_showing = true;
 }
 
-Page page_for(int descriptor) { return Page(is_capable_terminal(descriptor) && environment_variable("NO_COLOR").empty()); }
+Page page_for(int descriptor) {
+  return Page(is_capable_terminal(descriptor) && environment_variable("NO_COLOR").empty());
+}
 
 void print(int descriptor, std::string_view text) {
   if (progress_is_showing.exchange(false)) write_all(STDERR_FILENO, kClearLine);
@@ -33,7 +35,9 @@ void print(int descriptor, std::string_view text) {
 }
 
 void require_terminal(const std::string& command_line) {
-  if (isatty(STDIN_FILENO) == 0) throw Error(Exit::usage, "there is no terminal to ask on: add --yes, or --dry-run to see the plan", command_line + " --yes");
+  if (isatty(STDIN_FILENO) == 0)
+    throw Error(Exit::usage, "there is no terminal to ask on: add --yes, or --dry-run to see the plan",
+                command_line + " --yes");
 }
 
 void ask_to_proceed(const std::function<void(Page&)>& show_plan, const std::string& command_line) {

@@ -28,7 +28,8 @@ NcclResult run_benchmark(const Strings& words, int echo, Seconds limit) {
   });
   if (interrupted()) throw Error(Exit::failed, "interrupted", "nictune status");
   if (unreadable && (!failure || contains(*failure, "not found"))) {
-    throw failure ? Error(Exit::usage, words.front() + " " + *failure, "command -v " + shell_word(words.front())) : *unreadable;
+    throw failure ? Error(Exit::usage, words.front() + " " + *failure, "command -v " + shell_word(words.front()))
+                  : *unreadable;
   }
   if (failure && result.failure.empty()) result.failure = words.front() + " " + *failure;
   return result;
@@ -36,7 +37,9 @@ NcclResult run_benchmark(const Strings& words, int echo, Seconds limit) {
 
 void add_benchmark_clues(const NcclResult& nccl, Clues& clues) {
   if (nccl.wrong_values) {
-    clues.other_causes.push_back({"", "NCCL got wrong values, which no congestion control causes: look at the GPUs, PCIe and GPUDirect", "dmesg | grep -iE 'xid|aer'"});
+    clues.other_causes.push_back(
+        {"", "NCCL got wrong values, which no congestion control causes: look at the GPUs, PCIe and GPUDirect",
+         "dmesg | grep -iE 'xid|aer'"});
   } else if (!nccl.failure.empty()) {
     clues.spoilers.push_back({"", "the benchmark failed: " + nccl.failure, "nictune check"});
   }
@@ -46,7 +49,9 @@ void add_chain_clues(const std::vector<Chain>& chains, Clues& clues) {
   for (const Chain& chain : chains) {
     const auto broken = std::ranges::find(chain.links, Grade::fail, &ChainLink::grade);
     if (broken == chain.links.end()) continue;
-    clues.other_causes.push_back({chain.where, fmt::format("the chain breaks at \"{}\": {}", broken->step, broken->detail), "nictune check --switch FILE"});
+    clues.other_causes.push_back({chain.where,
+                                  fmt::format("the chain breaks at \"{}\": {}", broken->step, broken->detail),
+                                  "nictune check --switch FILE"});
   }
 }
 
@@ -65,14 +70,17 @@ std::optional<NcclResult> benchmark_result(const DiagnoseRequest& request, int e
   }
   const Descriptor file(open(request.nccl_log.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.valid()) {
-    throw Error(Exit::usage, fmt::format("cannot read {}: {}", request.nccl_log, std::strerror(errno)), "nictune diagnose --help");
+    throw Error(Exit::usage, fmt::format("cannot read {}: {}", request.nccl_log, std::strerror(errno)),
+                "nictune diagnose --help");
   }
   NcclResult result = read_nccl_log(file.get(), request.nccl_log);
-  if (!caller_can_read(request.nccl_log) && !result.failure.empty()) result.failure = "the cause is withheld, because you may not read the log";
+  if (!caller_can_read(request.nccl_log) && !result.failure.empty())
+    result.failure = "the cause is withheld, because you may not read the log";
   return result;
 }
 
-Diagnosis conclude_diagnosis(const Config& config, const DiagnoseRequest& request, const std::optional<NcclResult>& nccl, Sample sample) {
+Diagnosis conclude_diagnosis(const Config& config, const DiagnoseRequest& request,
+                             const std::optional<NcclResult>& nccl, Sample sample) {
   Diagnosis diagnosis{.busbw = nccl ? nccl->busbw : request.busbw,
                       .expected_busbw = request.expected_busbw ? request.expected_busbw : config.expected_busbw,
                       .performance = request.performance,
@@ -98,7 +106,8 @@ void journal_diagnosis(const Context& context, Journal& journal, Diagnosis& diag
   Entry entry = context.new_entry(Kind::diagnosis, name_of(diagnosis.verdict));
   entry.run = diagnosis.run;
   entry.ports = sample.ports;
-  entry.details["measurement"] = Measurement{.running = sample.running, .verdict = diagnosis.verdict, .rule = diagnosis.rule};
+  entry.details["measurement"] =
+      Measurement{.running = sample.running, .verdict = diagnosis.verdict, .rule = diagnosis.rule};
   entry.details["diagnosis"] = diagnosis;
   journal.append(entry);
   diagnosis.entry = entry.id;

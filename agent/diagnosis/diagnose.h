@@ -47,7 +47,8 @@ Diagnosis diagnose(const Context& context, const DiagnoseRequest& request);
 std::optional<NcclResult> benchmark_result(const DiagnoseRequest& request, int echo, Seconds limit = Seconds::max());
 bool runs_alongside(const DiagnoseRequest& request);
 
-Diagnosis conclude_diagnosis(const Config& config, const DiagnoseRequest& request, const std::optional<NcclResult>& nccl, Sample sample);
+Diagnosis conclude_diagnosis(const Config& config, const DiagnoseRequest& request,
+                             const std::optional<NcclResult>& nccl, Sample sample);
 
 // Makes it evidence for the gate.
 void journal_diagnosis(const Context& context, Journal& journal, Diagnosis& diagnosis, const Sample& sample);

@@ -31,7 +31,8 @@ Strings find_outliers(const Traffic& traffic, const Thresholds& limits) {
   const double packets = median_of(traffic, &PortTraffic::packets);
   const auto report_high = [&](const std::string& what, RateMember rate, double least) {
     const double bound = std::max(least, kOutlierFactor * median_of(traffic, rate));
-    report(fmt::format("over {:g} times the usual {}", kOutlierFactor, what), [&](const PortTraffic& port) { return (port.*rate).value_or(0) > bound; });
+    report(fmt::format("over {:g} times the usual {}", kOutlierFactor, what),
+           [&](const PortTraffic& port) { return (port.*rate).value_or(0) > bound; });
   };
   report_high("marks", &PortTraffic::marks, limits.many_per_packet * packets);
   report_high("CNPs", &PortTraffic::cnps_handled, limits.many_per_packet * packets);
@@ -46,12 +47,16 @@ Traffic mean_by_rail(const Traffic& traffic) {
   for (const PortTraffic& port : traffic) rails[port.port].push_back(port);
   Traffic means;
   for (const auto& [name, ports] : rails) {
-    PortTraffic& mean = means.emplace_back(PortTraffic{.port = name, .ethernet = ports.front().ethernet, .line_gbps = ports.front().line_gbps});
-    for (const RateMember rate : {&PortTraffic::tx_gbps, &PortTraffic::rx_gbps, &PortTraffic::packets, &PortTraffic::marks, &PortTraffic::cnps_sent,
-                                  &PortTraffic::cnps_handled, &PortTraffic::loss, &PortTraffic::rx_paused, &PortTraffic::tx_paused}) {
+    PortTraffic& mean = means.emplace_back(
+        PortTraffic{.port = name, .ethernet = ports.front().ethernet, .line_gbps = ports.front().line_gbps});
+    for (const RateMember rate : {&PortTraffic::tx_gbps, &PortTraffic::rx_gbps, &PortTraffic::packets,
+                                  &PortTraffic::marks, &PortTraffic::cnps_sent, &PortTraffic::cnps_handled,
+                                  &PortTraffic::loss, &PortTraffic::rx_paused, &PortTraffic::tx_paused}) {
       mean.*rate = 0;
       for (const PortTraffic& port : ports) {
-        mean.*rate = mean.*rate && port.*rate ? std::optional(*(mean.*rate) + *(port.*rate) / static_cast<double>(ports.size())) : std::nullopt;
+        mean.*rate = mean.*rate && port.*rate
+                         ? std::optional(*(mean.*rate) + *(port.*rate) / static_cast<double>(ports.size()))
+                         : std::nullopt;
       }
     }
     for (const PortTraffic& port : ports) {

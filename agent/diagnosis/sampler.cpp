@@ -21,9 +21,12 @@ void note_who_is_in_charge(const Root& root, const Observation& seen, Sample& sa
   });
   if (only_dcqcn) return;
   if (const Strings rivals = root.running_among({"doca_spcx_cc", "doca_pcc"}); !rivals.empty()) {
-    sample.clues.other_causes.push_back({"", join(rivals) + " is running, so another algorithm controls congestion", "pgrep -a doca_"});
+    sample.clues.other_causes.push_back(
+        {"", join(rivals) + " is running, so another algorithm controls congestion", "pgrep -a doca_"});
   } else {
-    sample.notes.emplace_back("Whether DCQCN is in charge is undetermined: newer NICs may negotiate ZTR-RTT. Only a trial proves that a knob matters.");
+    sample.notes.emplace_back(
+        "Whether DCQCN is in charge is undetermined: newer NICs may negotiate ZTR-RTT. Only a trial proves that a knob "
+        "matters.");
   }
 }
 
@@ -33,26 +36,35 @@ Sample prepare_sample(NodeAccess& node, bool may_read_flash) {
   Sample sample{.ports = node.context.select(node.present).ports};
   Query query{.running = tunable_knobs(), .columns = Columns::all};
   if (may_read_flash) query.flash = settings_with({Role::card_mode});
-  for (const auto& [slot, why] : may_read_flash ? live_knobs(node.context, sample.ports).absent : Obstacles()) query.flash.insert(slot.setting);
+  for (const auto& [slot, why] : may_read_flash ? live_knobs(node.context, sample.ports).absent : Obstacles())
+    query.flash.insert(slot.setting);
   const Observation seen = node.observe(sample.ports, query);
   sample.running = seen.running();
   note_who_is_in_charge(node.context.root, seen, sample);
   // Evidence holds only while the knobs keep their values, so those must be known.
-  sample.clues.spoilers = summarize(filtered(seen.unknown, [](const auto& item) {
-    return item.first.setting->role == Role::knob && item.second.kind != Obstacle::Kind::unsupported;
-  }), sample.ports);
+  sample.clues.spoilers = summarize(filtered(seen.unknown,
+                                             [](const auto& item) {
+                                               return item.first.setting->role == Role::knob &&
+                                                      item.second.kind != Obstacle::Kind::unsupported;
+                                             }),
+                                    sample.ports);
   return sample;
 }
 
 Sampler::Sampler(const Context& context, Sample prepared)
-    : context_(context), sample_(std::move(prepared)), live_(live_knobs(context, sample_.ports)), first_(read_all_ports()) {}
+    : context_(context),
+      sample_(std::move(prepared)),
+      live_(live_knobs(context, sample_.ports)),
+      first_(read_all_ports()) {}
 
 std::vector<Counters> Sampler::read_all_ports() const {
   return in_parallel(sample_.ports, [&](const Port& port) { return read_counters(context_.tools(), port); });
 }
 
 void Sampler::watch_until(const std::function<bool()>& is_over) {
-  const auto read_bytes = [&] { return mapped(sample_.ports, [&](const Port& port) { return rdma_bytes(context_.root, port).value_or(0); }); };
+  const auto read_bytes = [&] {
+    return mapped(sample_.ports, [&](const Port& port) { return rdma_bytes(context_.root, port).value_or(0); });
+  };
   std::optional<Seconds> load_began;
   Seconds then = uptime();
   std::vector<double> before = read_bytes();

@@ -69,7 +69,8 @@ MaybeCount paused_microseconds(Increases& moved, const std::string& way, const C
 const std::map<std::string, FaultKind>& fault_counters() {
   static const FaultKind cable{"link errors: look at the cable and the optics", "nictune capture /tmp/nictune-capture"};
   static const FaultKind flap{"the link went down", "dmesg | grep -i mlx5"};
-  static const FaultKind stall{"PCIe stalls: the host cannot feed the NIC", "lspci -vv -d 15b3: | grep -E 'Mellanox|LnkSta:'"};
+  static const FaultKind stall{"PCIe stalls: the host cannot feed the NIC",
+                               "lspci -vv -d 15b3: | grep -E 'Mellanox|LnkSta:'"};
   static const std::map<std::string, FaultKind> kinds{
       {"rx_crc_errors_phy", cable},
       {"rx_symbol_err_phy", cable},
@@ -88,7 +89,8 @@ bool PortTraffic::is_loaded(double share_of_line) const {
   return gbps > 0 && gbps >= share_of_line * line_gbps;
 }
 
-PortTraffic traffic_between(const Port& port, const Counters& first, const Counters& last, std::optional<Seconds> busy) {
+PortTraffic traffic_between(const Port& port, const Counters& first, const Counters& last,
+                            std::optional<Seconds> busy) {
   PortTraffic traffic{.port = port.name, .ethernet = port.ethernet, .line_gbps = port.rate_gbps};
   Increases moved(first, last, traffic);
   const double per_second = 1 / std::max(busy.value_or(last.taken_at - first.taken_at).count(), 1e-6);
@@ -109,7 +111,8 @@ PortTraffic traffic_between(const Port& port, const Counters& first, const Count
   if (handled && from_loss) traffic.cnps_handled = std::max(0.0, *handled - *from_loss) * per_second;
   moved.needed("rp_cnp_ignored");
   traffic.loss = scaled(loss_events(moved), per_second);
-  if (const std::string& failure = first.ethtool_failure.empty() ? last.ethtool_failure : first.ethtool_failure; !failure.empty()) {
+  if (const std::string& failure = first.ethtool_failure.empty() ? last.ethtool_failure : first.ethtool_failure;
+      !failure.empty()) {
     traffic.missing.push_back("all of ethtool -S (" + failure + ")");
     traffic.reset.clear();
     return traffic;

@@ -9,8 +9,8 @@ namespace nictune {
 
 // What is known beside the counters.
 struct Clues {
-  Problems other_causes;  // wrong NCCL results, another algorithm, a broken chain
-  Problems spoilers;      // why the measurement cannot be trusted
+  Problems other_causes;              // wrong NCCL results, another algorithm, a broken chain
+  Problems spoilers;                  // why the measurement cannot be trusted
   std::optional<double> performance;  // busbw, or a job's throughput, as a share of what is expected
   bool is_whole_job = false;          // every CNP that was sent should show as handled
 

@@ -5,7 +5,6 @@
 namespace nictune {
 namespace {
 
-
 std::string_view device_at(std::string_view step) {
   if (step == "send" || step == "slow-down") return "sender";
   return step == "notify" ? "receiver" : "switch";

@@ -10,11 +10,14 @@ namespace nictune {
 namespace {
 
 // Newest first. There are several if the node joined again, or got a new NIC.
-Entries applies_of(const Journal& journal, const std::string& run) { return journal.find({.kinds = {Kind::apply}, .run = run}); }
+Entries applies_of(const Journal& journal, const std::string& run) {
+  return journal.find({.kinds = {Kind::apply}, .run = run});
+}
 
 void require_not_cancelled(const Journal& journal, const std::string& run) {
   if (journal.find_ids({.kinds = {Kind::cancel}, .run = run}).empty()) return;
-  throw Error(Exit::refused, fmt::format("run {} has been rolled back on this node", run), "nictune fleet rollback " + run);
+  throw Error(Exit::refused, fmt::format("run {} has been rolled back on this node", run),
+              "nictune fleet rollback " + run);
 }
 
 void throw_unless_ok(const ChangeReport& report) {
@@ -59,7 +62,8 @@ Json apply_step(const Context& context, const NodeRequest& request) {
     } else if (const Entries earlier = applies_of(node.journal(), request.run); !earlier.empty()) {
       throw_unless_ok(report_of(earlier.front()));
     } else {
-      throw Error(Exit::refused, "the node has no plan for this run: it has rebooted, or has refused already", "nictune fleet resume");
+      throw Error(Exit::refused, "the node has no plan for this run: it has rebooted, or has refused already",
+                  "nictune fleet resume");
     }
     return Json::object();
   });
@@ -83,7 +87,8 @@ bool is_superseded(const Journal& journal, const ApplyRequest& asked) {
     const Entry other = journal.get(id).value_or(Entry());
     if (other.run == asked.run) continue;
     if (other.details.value("asked_at", Seconds(0)) < asked.asked_at) return false;
-    if (std::ranges::any_of(other.changes, [&](const Change& change) { return own.contains(change.setting); })) return true;
+    if (std::ranges::any_of(other.changes, [&](const Change& change) { return own.contains(change.setting); }))
+      return true;
   }
   return false;
 }
@@ -107,8 +112,9 @@ Json confirm_step(const Context& context, const NodeRequest& request) {
 Entries lost_entries(NodeAccess& node, const NodeRequest& request) {
   const std::string identity = node.journal().identity();
   return filtered(request.arguments.value("records", Entries()), [&](const Entry& record) {
-    return record.details.at("journal") != identity &&
-           std::ranges::any_of(record.ports, [&](const Port& port) { return find_port(node.present, port.id) != nullptr; });
+    return record.details.at("journal") != identity && std::ranges::any_of(record.ports, [&](const Port& port) {
+             return find_port(node.present, port.id) != nullptr;
+           });
   });
 }
 
@@ -127,7 +133,8 @@ Json rollback_step(const Context& context, const NodeRequest& request) {
     Entries lost = lost_entries(node, request);
     if (knows_run || !lost.empty()) {
       throw_unless_ok(recover(node, {.disrupt = options.disrupt, .leaves_timer = true}));
-      Undo job{filtered(applies_of(journal, request.run), [](const Entry& entry) { return is_in_force(entry.status); }), "run " + request.run, options};
+      Undo job{filtered(applies_of(journal, request.run), [](const Entry& entry) { return is_in_force(entry.status); }),
+               "run " + request.run, options};
       for (Entry& record : lost) record.id = 0;
       extend(job.entries, lost);
       if (!job.entries.empty()) throw_unless_ok(undo(node, job));
@@ -139,7 +146,11 @@ Json rollback_step(const Context& context, const NodeRequest& request) {
 }  // namespace
 
 StepTable change_steps() {
-  return {{"plan", plan_step}, {"apply", apply_step}, {"renew", renew_step}, {"confirm", confirm_step}, {"rollback", rollback_step}};
+  return {{"plan", plan_step},
+          {"apply", apply_step},
+          {"renew", renew_step},
+          {"confirm", confirm_step},
+          {"rollback", rollback_step}};
 }
 
 }  // namespace nictune

@@ -16,7 +16,8 @@ constexpr Seconds kNodeSetTimeout{60};
 Path clustershell_tool(const std::string& name) {
   if (const auto tool = find_tool(Root(), name)) return *tool;
   const Path local = Path("/usr/local/bin") / name;
-  if (access(local.c_str(), X_OK) != 0) throw Error(Exit::refused, name + " (ClusterShell) is not installed", "apt install clustershell");
+  if (access(local.c_str(), X_OK) != 0)
+    throw Error(Exit::refused, name + " (ClusterShell) is not installed", "apt install clustershell");
   require_trusted(local, "the tool");
   return local;
 }
@@ -25,7 +26,8 @@ Strings clustershell_environment() {
   if (geteuid() != 0) return inherited_environment();
   Strings environment = clean_environment();
   for (const char* name : {"HOME", "SSH_AUTH_SOCK", "KRB5CCNAME"}) {
-    if (const std::string value = environment_variable(name); !value.empty()) environment.push_back(fmt::format("{}={}", name, value));
+    if (const std::string value = environment_variable(name); !value.empty())
+      environment.push_back(fmt::format("{}={}", name, value));
   }
   return environment;
 }
@@ -34,7 +36,8 @@ void for_each_line(Descriptor input, const std::function<void(std::string_view)>
   const std::unique_ptr<FILE, int (*)(FILE*)> stream(fdopen(input.release(), "r"), fclose);
   char* line = nullptr;
   std::size_t capacity = 0;
-  for (ssize_t size = 0; (size = getline(&line, &capacity, stream.get())) >= 0;) take({line, static_cast<std::size_t>(size)});
+  for (ssize_t size = 0; (size = getline(&line, &capacity, stream.get())) >= 0;)
+    take({line, static_cast<std::size_t>(size)});
   free(line);
 }
 
@@ -42,7 +45,9 @@ std::optional<NodeReply> parse_reply(std::string_view text) {
   const Json json = Json::parse(text, nullptr, false);
   if (!json.is_object() || !json.value("exit", Json()).is_number_integer()) return std::nullopt;
   if (json.value("protocol", Json()) != kProtocol) {
-    return NodeReply{.exit = Exit::refused, .cause = "incompatible version: it speaks protocol " + to_text(json.value("protocol", Json())), .next = "nictune --version"};
+    return NodeReply{.exit = Exit::refused,
+                     .cause = "incompatible version: it speaks protocol " + to_text(json.value("protocol", Json())),
+                     .next = "nictune --version"};
   }
   try {
     return json.get<NodeReply>();
@@ -72,10 +77,12 @@ void run_clush(const Context& context, const Strings& nodes, const NodeRequest& 
   const Descriptor node_list = memory_file(fold_names(nodes) + "\n");
   const Descriptor errors = memory_file();
   Pipe output = make_pipe();
-  Strings command{clustershell_tool("clush"), "--color=never", "-u", fmt::format("{}", context.config.fleet_timeout.count())};
+  Strings command{clustershell_tool("clush"), "--color=never", "-u",
+                  fmt::format("{}", context.config.fleet_timeout.count())};
   extend(command, context.config.clush_options);
   extend(command, {"--hostfile", "/dev/fd/3", context.config.fleet_command + " node"});
-  Process clush({command, clustershell_environment(), Signals::ours, input.get(), output.write_end.get(), errors.get(), node_list.get()});
+  Process clush({command, clustershell_environment(), Signals::ours, input.get(), output.write_end.get(), errors.get(),
+                 node_list.get()});
   output.write_end = Descriptor();
 
   std::set<std::string> silent(nodes.begin(), nodes.end());
@@ -83,7 +90,8 @@ void run_clush(const Context& context, const Strings& nodes, const NodeRequest& 
   for_each_line(std::move(output.read_end), [&](std::string_view line) {
     const std::string node(line.substr(0, line.find(": ")));
     const std::size_t at = line.find(mark);
-    auto reply = at == std::string_view::npos || !silent.contains(node) ? std::nullopt : parse_reply(line.substr(at + mark.size()));
+    auto reply = at == std::string_view::npos || !silent.contains(node) ? std::nullopt
+                                                                        : parse_reply(line.substr(at + mark.size()));
     if (!reply) return;
     reply->node = node;
     try {
@@ -92,12 +100,17 @@ void run_clush(const Context& context, const Strings& nodes, const NodeRequest& 
       return;
     }
     silent.erase(node);
-    if (request.step != "renew") context.progress(fmt::format("{}: {} of {} have answered", request.step, nodes.size() - silent.size(), count_of(nodes.size(), "node")));
+    if (request.step != "renew")
+      context.progress(fmt::format("{}: {} of {} have answered", request.step, nodes.size() - silent.size(),
+                                   count_of(nodes.size(), "node")));
   });
   const Output ended{clush.wait(), "", contents_of(errors)};
   const auto hints = hints_in(ended.err);
   for (const std::string& node : silent) {
-    handle({.node = node, .answered = false, .exit = Exit::needs_person, .cause = lookup(hints, node).value_or(ended.succeeded() ? "" : "clush: " + ended.complaint())});
+    handle({.node = node,
+            .answered = false,
+            .exit = Exit::needs_person,
+            .cause = lookup(hints, node).value_or(ended.succeeded() ? "" : "clush: " + ended.complaint())});
   }
 }
 
@@ -106,9 +119,15 @@ void run_clush(const Context& context, const Strings& nodes, const NodeRequest& 
 Transport through_clush(const Context& context) { return std::bind_front(run_clush, std::cref(context)); }
 
 Strings expand_nodes(const std::string& node_set) {
-  const auto bad = [&](const std::string& cause) { return Error(Exit::usage, fmt::format("-w {}: {}", node_set, cause), "nodeset -f " + shell_word(node_set)); };
+  const auto bad = [&](const std::string& cause) {
+    return Error(Exit::usage, fmt::format("-w {}: {}", node_set, cause), "nodeset -f " + shell_word(node_set));
+  };
   if (node_set.starts_with('-')) throw bad("not a node set");
-  const Output run = run_captured({{clustershell_tool("nodeset"), "-I", fmt::format("0-{}", kMostNodes), "-e", node_set}, clustershell_environment(), Signals::shared}, kNodeSetTimeout);
+  const Output run =
+      run_captured({{clustershell_tool("nodeset"), "-I", fmt::format("0-{}", kMostNodes), "-e", node_set},
+                    clustershell_environment(),
+                    Signals::shared},
+                   kNodeSetTimeout);
   if (!run.succeeded()) throw bad(run.complaint());
   const auto names = split(run.out);
   if (names.empty()) throw bad("it names no node");

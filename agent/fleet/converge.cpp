@@ -13,10 +13,11 @@ FleetReport conclude_pass(RunRecord& run, const NodeSet& mixed, const NodeGroups
   run.note_mixed(mixed);
   const Entry& entry = run.entry();
   const bool is_commit = entry.status == Status::applied;
-  FleetReport report{.headline = fmt::format("Run {} ({}) is {}", entry.run, entry.summary, is_commit ? "committed" : "rolled back"),
-                     .run = entry.run,
-                     .groups = groups.folded(),
-                     .mixed = fold_names(as_list(mixed))};
+  FleetReport report{
+      .headline = fmt::format("Run {} ({}) is {}", entry.run, entry.summary, is_commit ? "committed" : "rolled back"),
+      .run = entry.run,
+      .groups = groups.folded(),
+      .mixed = fold_names(as_list(mixed))};
   report.headline += mixed.empty() ? "." : fmt::format(", but the fleet is mixed: {} may not be.", report.mixed);
   if (mixed.empty()) return report;
   report.exit = Exit::needs_person;
@@ -26,21 +27,27 @@ FleetReport conclude_pass(RunRecord& run, const NodeSet& mixed, const NodeGroups
 
 RunRecord open_run(const Context& context, Journal& journal, const std::string& id) {
   auto run = RunRecord::open(context, journal, id);
-  if (!run) throw Error(Exit::usage, id.empty() ? "this head's journal has no run" : "this head's journal has no run " + id, "nictune fleet history");
+  if (!run)
+    throw Error(Exit::usage, id.empty() ? "this head's journal has no run" : "this head's journal has no run " + id,
+                "nictune fleet history");
   return std::move(*run);
 }
 
-bool is_past_deadline(const Entry& run) { return wall_clock() > run.outcomes.back().details.at("deadline").get<Seconds>(); }
+bool is_past_deadline(const Entry& run) {
+  return wall_clock() > run.outcomes.back().details.at("deadline").get<Seconds>();
+}
 
 FleetReport finish_rollback(RunRecord& run, const RunChoice& choice, const std::string& why) {
   if (run.entry().status != Status::undone) run.decide(Status::undone, why);
   NodeGroups groups;
-  return converge_on_rollback(run, choice.nodes.empty() ? as_list(run.mixed_nodes()) : choice.nodes, choice.options, groups);
+  return converge_on_rollback(run, choice.nodes.empty() ? as_list(run.mixed_nodes()) : choice.nodes, choice.options,
+                              groups);
 }
 
 }  // namespace
 
-FleetReport converge_on_commit(RunRecord& run, const Strings& nodes, const NodeSet& given_up, bool disrupt, NodeGroups& groups) {
+FleetReport converge_on_commit(RunRecord& run, const Strings& nodes, const NodeSet& given_up, bool disrupt,
+                               NodeGroups& groups) {
   const Fleet fleet = run.fleet();
   ApplyRequest request = run.request();
   request.cites_run = true;
@@ -57,7 +64,8 @@ FleetReport converge_on_commit(RunRecord& run, const Strings& nodes, const NodeS
     if (!reply.succeeded()) {
       groups.set_failure(reply);
     } else if (reply.data.at("state") != "missing") {
-      settle(reply, reply.data.at("state") == "applied" ? "applied" : "left alone: a later apply has changed its knobs");
+      settle(reply,
+             reply.data.at("state") == "applied" ? "applied" : "left alone: a later apply has changed its knobs");
     } else if (!given_up.contains(reply.node)) {
       missing.push_back(reply.node);
     }
@@ -89,7 +97,8 @@ FleetReport converge_on_rollback(RunRecord& run, const Strings& nodes, UndoOptio
 
   std::map<std::string, Entries> lost;
   for (Entry& plan : run.node_plans([&](const Entry& brief) {
-         return unfinished.contains(brief.host) && journals.contains(brief.host) && brief.details.at("journal") != journals[brief.host];
+         return unfinished.contains(brief.host) && journals.contains(brief.host) &&
+                brief.details.at("journal") != journals[brief.host];
        })) {
     lost[plan.host].push_back(std::move(plan));
   }
@@ -100,7 +109,8 @@ FleetReport converge_on_rollback(RunRecord& run, const Strings& nodes, UndoOptio
       batch.push_back(*mixed.insert(lost.begin()->first).first);
       extend(records, lost.begin()->second);
     }
-    fleet.ask_twice(batch, "rollback", {{"options", options}, {"records", records}}, [&](const NodeReply& reply) { take(reply, "rolled back from the head's record"); });
+    fleet.ask_twice(batch, "rollback", {{"options", options}, {"records", records}},
+                    [&](const NodeReply& reply) { take(reply, "rolled back from the head's record"); });
   }
   return conclude_pass(run, mixed, groups);
 }
@@ -110,7 +120,8 @@ FleetReport fleet_confirm(const Context& context, const RunChoice& choice) {
   RunRecord run = open_run(context, journal, choice.run);
   const Entry& entry = run.entry();
   if (entry.status == Status::started) {
-    throw Error(Exit::refused, fmt::format("run {} was interrupted before its last wave had ended", entry.run), "nictune fleet resume");
+    throw Error(Exit::refused, fmt::format("run {} was interrupted before its last wave had ended", entry.run),
+                "nictune fleet resume");
   }
   if (entry.status == Status::undone || (entry.status == Status::pending && is_past_deadline(entry))) {
     FleetReport report = finish_rollback(run, choice, "not confirmed in time");
@@ -122,16 +133,21 @@ FleetReport fleet_confirm(const Context& context, const RunChoice& choice) {
   if (entry.status == Status::pending) run.decide(Status::applied, "confirmed");
   const NodeSet touched = touched_nodes(entry);
   NodeGroups groups;
-  FleetReport report = converge_on_commit(run, as_list(filtered(run.mixed_nodes(), [&](const std::string& node) { return touched.contains(node); })), {}, choice.options.disrupt, groups);
+  FleetReport report = converge_on_commit(
+      run, as_list(filtered(run.mixed_nodes(), [&](const std::string& node) { return touched.contains(node); })), {},
+      choice.options.disrupt, groups);
   excuse_skipped_nodes(run, report);
   return report;
 }
 
 void excuse_skipped_nodes(const RunRecord& run, FleetReport& report) {
   const NodeSet touched = touched_nodes(run.entry());
-  if (report.exit == Exit::ok || std::ranges::any_of(run.mixed_nodes(), [&](const std::string& node) { return touched.contains(node); })) return;
+  if (report.exit == Exit::ok ||
+      std::ranges::any_of(run.mixed_nodes(), [&](const std::string& node) { return touched.contains(node); }))
+    return;
   report.exit = Exit::ok;
-  report.headline = fmt::format("Run {} ({}) is committed, without {}. Resume it when they are back.", report.run, run.entry().summary, report.mixed);
+  report.headline = fmt::format("Run {} ({}) is committed, without {}. Resume it when they are back.", report.run,
+                                run.entry().summary, report.mixed);
 }
 
 FleetReport fleet_resume(const Context& context, const RunChoice& choice) {
@@ -139,13 +155,17 @@ FleetReport fleet_resume(const Context& context, const RunChoice& choice) {
   RunRecord run = open_run(context, journal, choice.run);
   const Entry& entry = run.entry();
   if (entry.status == Status::pending && !is_past_deadline(entry)) {
-    throw Error(Exit::refused, fmt::format("run {} is waiting to be confirmed or rolled back", entry.run), "nictune fleet confirm");
+    throw Error(Exit::refused, fmt::format("run {} is waiting to be confirmed or rolled back", entry.run),
+                "nictune fleet confirm");
   }
   if (entry.status != Status::applied) {
-    return finish_rollback(run, choice, entry.status == Status::pending ? "not confirmed in time" : "the head stopped before it had decided");
+    return finish_rollback(
+        run, choice,
+        entry.status == Status::pending ? "not confirmed in time" : "the head stopped before it had decided");
   }
   NodeGroups groups;
-  return converge_on_commit(run, choice.nodes.empty() ? as_list(member_nodes(entry)) : choice.nodes, {}, choice.options.disrupt, groups);
+  return converge_on_commit(run, choice.nodes.empty() ? as_list(member_nodes(entry)) : choice.nodes, {},
+                            choice.options.disrupt, groups);
 }
 
 FleetReport fleet_rollback(const Context& context, const RunChoice& choice) {
@@ -164,7 +184,8 @@ FleetReport fleet_rollback(const Context& context, const RunChoice& choice) {
   run.decide(Status::undone, why, {{"touched", choice.nodes}});
   FleetReport report = finish_rollback(run, choice, why);
   if (report.groups.size() == 1 && report.groups.front().state == "has no record of the run") {
-    throw Error(Exit::usage, fmt::format("none of these nodes has a record of run {}", choice.run), "nictune fleet history -w " + shell_word(fold_names(choice.nodes)));
+    throw Error(Exit::usage, fmt::format("none of these nodes has a record of run {}", choice.run),
+                "nictune fleet history -w " + shell_word(fold_names(choice.nodes)));
   }
   return report;
 }

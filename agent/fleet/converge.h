@@ -7,7 +7,8 @@
 namespace nictune {
 
 // Confirms on `nodes`, and applies again where the run is missing, but for those in `given_up`.
-FleetReport converge_on_commit(RunRecord& run, const Strings& nodes, const NodeSet& given_up, bool disrupt, NodeGroups& groups);
+FleetReport converge_on_commit(RunRecord& run, const Strings& nodes, const NodeSet& given_up, bool disrupt,
+                               NodeGroups& groups);
 FleetReport converge_on_rollback(RunRecord& run, const Strings& nodes, UndoOptions options, NodeGroups& groups);
 
 // If only nodes that were skipped by name are missing, the run has done all that was asked of it.

@@ -8,7 +8,8 @@
 namespace nictune {
 
 Transport to_this_node(const Context& context) {
-  return [quiet = Context{context.root, context.config, context.devices, context.actor}](const Strings& nodes, const NodeRequest& request, const ReplyHandler& handle) {
+  return [quiet = Context{context.root, context.config, context.devices, context.actor}](
+             const Strings& nodes, const NodeRequest& request, const ReplyHandler& handle) {
     NodeReply reply = serve_step(quiet, request);
     reply.node = nodes.front();
     handle(reply);
@@ -18,13 +19,19 @@ Transport to_this_node(const Context& context) {
 void Fleet::ask(const Strings& nodes, const std::string& step, Json arguments, const ReplyHandler& handle) const {
   if (nodes.empty()) return;
   const Actor& actor = context.actor;
-  const std::string person = actor.claimed.empty() || (actor.has_login_uid && actor.login != "root") ? actor.login : actor.claimed;
-  transport(nodes, {kProtocol, new_run_id(), step, run, person, context.root.host_name() + ": " + actor.command_line, devices, std::move(arguments)}, handle);
+  const std::string person =
+      actor.claimed.empty() || (actor.has_login_uid && actor.login != "root") ? actor.login : actor.claimed;
+  transport(nodes,
+            {kProtocol, new_run_id(), step, run, person, context.root.host_name() + ": " + actor.command_line, devices,
+             std::move(arguments)},
+            handle);
 }
 
-void Fleet::ask_twice(const Strings& nodes, const std::string& step, const Json& arguments, const ReplyHandler& handle) const {
+void Fleet::ask_twice(const Strings& nodes, const std::string& step, const Json& arguments,
+                      const ReplyHandler& handle) const {
   Strings silent;
-  ask(nodes, step, arguments, [&](const NodeReply& reply) { reply.answered ? handle(reply) : silent.push_back(reply.node); });
+  ask(nodes, step, arguments,
+      [&](const NodeReply& reply) { reply.answered ? handle(reply) : silent.push_back(reply.node); });
   ask(silent, step, arguments, handle);
 }
 
@@ -63,11 +70,13 @@ void NodeGroups::set(const std::string& node, NodeGroup what) {
 }
 
 void NodeGroups::set_failure(const NodeReply& reply) {
-  const char* state = !reply.answered                  ? "unknown: no reply"
+  const char* state = !reply.answered                    ? "unknown: no reply"
                       : reply.exit == Exit::failed       ? "failed, and is as it was"
                       : reply.exit == Exit::needs_person ? "needs a person"
                                                          : "refused";
-  set(reply.node, {.state = state, .lines = filtered(Strings{reply.cause, reply.next.empty() ? "" : "Next, there: " + reply.next}, std::not_fn(&std::string::empty))});
+  set(reply.node, {.state = state,
+                   .lines = filtered(Strings{reply.cause, reply.next.empty() ? "" : "Next, there: " + reply.next},
+                                     std::not_fn(&std::string::empty))});
 }
 
 std::vector<NodeGroup> NodeGroups::folded() const {
@@ -77,7 +86,9 @@ std::vector<NodeGroup> NodeGroups::folded() const {
   for (const auto& [group, nodes] : members) {
     groups.push_back({fold_names(nodes), nodes.size(), group->state, group->lines, group->facts});
   }
-  std::ranges::sort(groups, [](const NodeGroup& left, const NodeGroup& right) { return std::tie(right.count, left.nodes) < std::tie(left.count, right.nodes); });
+  std::ranges::sort(groups, [](const NodeGroup& left, const NodeGroup& right) {
+    return std::tie(right.count, left.nodes) < std::tie(left.count, right.nodes);
+  });
   return groups;
 }
 

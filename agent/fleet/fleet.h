@@ -28,7 +28,8 @@ struct Fleet {
 
   void ask(const Strings& nodes, const std::string& step, Json arguments, const ReplyHandler& handle) const;
   // Asks those that were silent once more: every step is safe to repeat.
-  void ask_twice(const Strings& nodes, const std::string& step, const Json& arguments, const ReplyHandler& handle) const;
+  void ask_twice(const Strings& nodes, const std::string& step, const Json& arguments,
+                 const ReplyHandler& handle) const;
 };
 
 // Keeps the confirm timers of `nodes` from running out for as long as it lives.

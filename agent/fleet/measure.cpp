@@ -22,11 +22,13 @@ class FleetProblems {
   }
 
   void add_failure(const NodeReply& reply) {
-    add(reply.node, {{"", reply.answered ? reply.cause : "no reply, so the sums are incomplete", "nictune fleet status -w NODES"}});
+    add(reply.node,
+        {{"", reply.answered ? reply.cause : "no reply, so the sums are incomplete", "nictune fleet status -w NODES"}});
   }
 
   Problems folded() const {
-    return mapped(nodes_, [](const auto& item) { return Problem{fold_names(item.second), item.first.first, item.first.second}; });
+    return mapped(
+        nodes_, [](const auto& item) { return Problem{fold_names(item.second), item.first.first, item.first.second}; });
   }
 
  private:
@@ -34,7 +36,8 @@ class FleetProblems {
 };
 
 // Returns the nodes that took the step.
-Strings ask_or_spoil(const Fleet& fleet, const Strings& nodes, const std::string& step, const Json& arguments, FleetProblems& spoilers, const ReplyHandler& handle = {}) {
+Strings ask_or_spoil(const Fleet& fleet, const Strings& nodes, const std::string& step, const Json& arguments,
+                     FleetProblems& spoilers, const ReplyHandler& handle = {}) {
   Strings done;
   fleet.ask(nodes, step, arguments, [&](const NodeReply& reply) {
     if (!reply.succeeded()) {
@@ -52,8 +55,10 @@ FleetSample collect_samples(const Fleet& fleet, const Strings& nodes, FleetProbl
   FleetProblems other_causes;
   ask_or_spoil(fleet, nodes, "collect", Json::object(), spoilers, [&](const NodeReply& reply) {
     Sample sample = reply.data;
-    const bool can_tell = std::ranges::all_of(sample.traffic, [](const PortTraffic& port) { return port.tx_gbps && port.rx_gbps; });
-    if (can_tell && nodes.size() > 1 && totals_of(sample.traffic, fleet.context.config.thresholds.loaded).loaded_ports == 0) {
+    const bool can_tell =
+        std::ranges::all_of(sample.traffic, [](const PortTraffic& port) { return port.tx_gbps && port.rx_gbps; });
+    if (can_tell && nodes.size() > 1 &&
+        totals_of(sample.traffic, fleet.context.config.thresholds.loaded).loaded_ports == 0) {
       result.idle.push_back(reply.node);
       return;
     }
@@ -61,7 +66,8 @@ FleetSample collect_samples(const Fleet& fleet, const Strings& nodes, FleetProbl
     for (const Port& port : sample.ports) result.port_models.insert(port_model(port, sample.running));
     extend(result.whole.traffic, sample.traffic);
     result.whole.window = std::max(result.whole.window, sample.window);
-    extend(result.whole.notes, filtered(sample.notes, [&](const std::string& note) { return !includes(result.whole.notes, note); }));
+    extend(result.whole.notes,
+           filtered(sample.notes, [&](const std::string& note) { return !includes(result.whole.notes, note); }));
     spoilers.add(reply.node, sample.clues.spoilers);
     other_causes.add(reply.node, sample.clues.other_causes);
   });
@@ -70,16 +76,21 @@ FleetSample collect_samples(const Fleet& fleet, const Strings& nodes, FleetProbl
 }
 
 // The window starts at one time on all nodes, far enough ahead for the last of them to have heard of it.
-FleetSample sample_window(const Fleet& fleet, const Strings& nodes, Seconds window, Seconds lead, const Json& clock_offsets, FleetProblems& spoilers) {
+FleetSample sample_window(const Fleet& fleet, const Strings& nodes, Seconds window, Seconds lead,
+                          const Json& clock_offsets, FleetProblems& spoilers) {
   for (int attempt = 1;; ++attempt, lead *= 3) {
     const Seconds start = wall_clock() + lead;
     FleetProblems failures = spoilers;
     bool any_late = false;
-    const Strings sampling = ask_or_spoil(fleet, nodes, "start-sampling", {{"start_at", start}, {"window", window}, {"clock_offsets", clock_offsets}}, failures,
-                                          [&](const NodeReply& reply) { any_late |= reply.data.at("late").get<bool>(); });
+    const Strings sampling = ask_or_spoil(
+        fleet, nodes, "start-sampling", {{"start_at", start}, {"window", window}, {"clock_offsets", clock_offsets}},
+        failures, [&](const NodeReply& reply) { any_late |= reply.data.at("late").get<bool>(); });
     if (any_late && attempt < kMostStarts) continue;
-    if (any_late) throw Error(Exit::failed, "some nodes heard of the window only after it had begun", "nictune fleet status -w NODES");
-    fleet.context.progress(fmt::format("sampling {} for {}", count_of(sampling.size(), "node"), format_duration(window)));
+    if (any_late)
+      throw Error(Exit::failed, "some nodes heard of the window only after it had begun",
+                  "nictune fleet status -w NODES");
+    fleet.context.progress(
+        fmt::format("sampling {} for {}", count_of(sampling.size(), "node"), format_duration(window)));
     sleep_unless_interrupted(start + window - wall_clock());
     return collect_samples(fleet, sampling, failures);
   }
@@ -90,25 +101,30 @@ FleetSample sample_fleet(const Fleet& fleet, const Strings& nodes, const Diagnos
   FleetProblems spoilers;
   Json clock_offsets = Json::object();
   const Seconds asked_at = wall_clock();
-  const Strings prepared = ask_or_spoil(fleet, nodes, "prepare-sampling", Json::object(), spoilers, [&](const NodeReply& reply) {
-    const Seconds offset = reply.data.at("clock").get<Seconds>() - wall_clock();
-    if (std::chrono::abs(offset) > kClockTolerance) clock_offsets[reply.data.at("boot_id").get<std::string>()] = offset;
-  });
+  const Strings prepared =
+      ask_or_spoil(fleet, nodes, "prepare-sampling", Json::object(), spoilers, [&](const NodeReply& reply) {
+        const Seconds offset = reply.data.at("clock").get<Seconds>() - wall_clock();
+        if (std::chrono::abs(offset) > kClockTolerance)
+          clock_offsets[reply.data.at("boot_id").get<std::string>()] = offset;
+      });
   if (runs_alongside(request)) {
     FleetSample sample = sample_during_benchmark(fleet, prepared, request, STDERR_FILENO, kLongestBenchmark);
     extend(sample.whole.clues.spoilers, spoilers.folded());
     return sample;
   }
-  FleetSample sample = sample_window(fleet, prepared, request.window, kLeastLead + (wall_clock() - asked_at), clock_offsets, spoilers);
+  FleetSample sample =
+      sample_window(fleet, prepared, request.window, kLeastLead + (wall_clock() - asked_at), clock_offsets, spoilers);
   sample.nccl = nccl;
   return sample;
 }
 
 }  // namespace
 
-FleetSample sample_during_benchmark(const Fleet& fleet, const Strings& nodes, const DiagnoseRequest& request, int echo, Seconds limit, std::optional<Seconds> lease) {
+FleetSample sample_during_benchmark(const Fleet& fleet, const Strings& nodes, const DiagnoseRequest& request, int echo,
+                                    Seconds limit, std::optional<Seconds> lease) {
   FleetProblems spoilers;
-  const Strings sampling = ask_or_spoil(fleet, nodes, "start-sampling", {{"limit", limit + fleet.context.config.fleet_timeout}}, spoilers);
+  const Strings sampling =
+      ask_or_spoil(fleet, nodes, "start-sampling", {{"limit", limit + fleet.context.config.fleet_timeout}}, spoilers);
   std::optional<NcclResult> nccl;
   try {
     std::optional<LeaseKeeper> keeper;  // only here: a step on this very node forks, which allows no other thread
@@ -125,8 +141,11 @@ FleetSample sample_during_benchmark(const Fleet& fleet, const Strings& nodes, co
 
 void to_json(Json& json, const FleetDiagnosis& result) {
   json = result.diagnosis;
-  json.update({{"nodes", result.nodes}, {"idle", result.idle}, {"cnps_sent_per_second", result.cnps_sent_per_second},
-               {"cnps_handled_per_second", result.cnps_handled_per_second}, {"outliers", result.outliers}});
+  json.update({{"nodes", result.nodes},
+               {"idle", result.idle},
+               {"cnps_sent_per_second", result.cnps_sent_per_second},
+               {"cnps_handled_per_second", result.cnps_handled_per_second},
+               {"outliers", result.outliers}});
 }
 
 FleetDiagnosis diagnose_fleet(const Fleet& fleet, const Strings& nodes, const DiagnoseRequest& request) {
@@ -135,10 +154,12 @@ FleetDiagnosis diagnose_fleet(const Fleet& fleet, const Strings& nodes, const Di
   Journal journal = context.open_journal(head_journal_path(context));
   FleetSample sample = sample_fleet(fleet, nodes, request);
   sample.whole.clues.is_whole_job = true;
-  FleetDiagnosis result{conclude_diagnosis(context.config, request, sample.nccl, std::move(sample.whole)), nodes.size(), fold_names(sample.idle)};
+  FleetDiagnosis result{conclude_diagnosis(context.config, request, sample.nccl, std::move(sample.whole)), nodes.size(),
+                        fold_names(sample.idle)};
   Diagnosis& diagnosis = result.diagnosis;
   diagnosis.run = fleet.run;
-  if (diagnosis.verdict == Verdict::over_reacting) diagnosis.next = "nictune fleet apply allreduce -w NODES --evidence " + fleet.run;
+  if (diagnosis.verdict == Verdict::over_reacting)
+    diagnosis.next = "nictune fleet apply allreduce -w NODES --evidence " + fleet.run;
   for (const PortTraffic& port : diagnosis.ports) {
     result.cnps_sent_per_second += port.cnps_sent.value_or(0);
     result.cnps_handled_per_second += port.cnps_handled.value_or(0);
@@ -146,9 +167,12 @@ FleetDiagnosis diagnose_fleet(const Fleet& fleet, const Strings& nodes, const Di
   result.outliers = find_outliers(diagnosis.ports, limits);
   diagnosis.ports = mean_by_rail(diagnosis.ports);
 
-  Entry entry = context.new_entry(Kind::diagnosis, fmt::format("{} on {}", name_of(diagnosis.verdict), fold_names(nodes)));
+  Entry entry =
+      context.new_entry(Kind::diagnosis, fmt::format("{} on {}", name_of(diagnosis.verdict), fold_names(nodes)));
   entry.run = fleet.run;
-  entry.details.update({{"diagnosis", result}, {"shared", SharedEvidence{fleet.run, entry.time, diagnosis.verdict, diagnosis.rule, sample.port_models}}});
+  entry.details.update(
+      {{"diagnosis", result},
+       {"shared", SharedEvidence{fleet.run, entry.time, diagnosis.verdict, diagnosis.rule, sample.port_models}}});
   journal.append(entry);
   diagnosis.entry = entry.id;
   Strings unrecorded;

@@ -15,7 +15,8 @@ struct FleetSample {
 
 // Samples for as long as the request's benchmark runs. The nodes must be prepared. One that fails spoils the sample.
 // With a `lease`, it renews their timers meanwhile.
-FleetSample sample_during_benchmark(const Fleet& fleet, const Strings& nodes, const DiagnoseRequest& request, int echo, Seconds limit, std::optional<Seconds> lease = std::nullopt);
+FleetSample sample_during_benchmark(const Fleet& fleet, const Strings& nodes, const DiagnoseRequest& request, int echo,
+                                    Seconds limit, std::optional<Seconds> lease = std::nullopt);
 
 struct FleetDiagnosis {
   Diagnosis diagnosis;  // its ports are the rails: each port name's mean over the loaded nodes

@@ -14,13 +14,21 @@ SharedEvidence evidence_of_run(const Context& context, const std::string& run) {
   if (!entry) throw Error(Exit::usage, "this head's journal has no diagnosis " + run, "nictune fleet history");
   SharedEvidence evidence = entry->details.at("shared");
   if (evidence.verdict != Verdict::inconclusive && entry->time.age() < kEvidenceLifetime) return evidence;
-  throw Error(Exit::refused, fmt::format("diagnosis {} is {}", run, evidence.verdict == Verdict::inconclusive ? "inconclusive" : "over 7 days old"), "nictune fleet diagnose -w NODES");
+  throw Error(Exit::refused,
+              fmt::format("diagnosis {} is {}", run,
+                          evidence.verdict == Verdict::inconclusive ? "inconclusive" : "over 7 days old"),
+              "nictune fleet diagnose -w NODES");
 }
 
 class Rollout {
  public:
   Rollout(const Context& context, const RolloutRequest& request, RunRecord& run, Strings nodes, NodeGroups& groups)
-      : context_(context), request_(request), run_(run), fleet_(run.fleet()), nodes_(std::move(nodes)), groups_(groups) {}
+      : context_(context),
+        request_(request),
+        run_(run),
+        fleet_(run.fleet()),
+        nodes_(std::move(nodes)),
+        groups_(groups) {}
 
   FleetReport run() {
     catch_interrupts();
@@ -43,12 +51,14 @@ class Rollout {
   }
 
  private:
-  std::optional<std::string> run_hook(const std::string& option, const std::string& command, const Strings& nodes) const {
+  std::optional<std::string> run_hook(const std::string& option, const std::string& command,
+                                      const Strings& nodes) const {
     if (command.empty() || nodes.empty()) return std::nullopt;
     context_.progress(fmt::format("{} for {}", option, count_of(nodes.size(), "node")));
-    const auto failure = run_user_command({.words = {"/bin/sh", "-c", command},
-                                           .extra_environment = {"NICTUNE_NODES=" + fold_names(nodes), "NICTUNE_RUN=" + fleet_.run},
-                                           .stops_on_interrupt = option != "--after"});
+    const auto failure =
+        run_user_command({.words = {"/bin/sh", "-c", command},
+                          .extra_environment = {"NICTUNE_NODES=" + fold_names(nodes), "NICTUNE_RUN=" + fleet_.run},
+                          .stops_on_interrupt = option != "--after"});
     return failure ? std::optional(fmt::format("the {} command {}", option, *failure)) : std::nullopt;
   }
 
@@ -58,7 +68,8 @@ class Rollout {
     apply.confirm_within = context_.config.fleet_lease;
     for (const std::size_t end : wave_ends(request_.waves, nodes_.size())) {
       if (interrupted()) return "interrupted";
-      const Strings wave(nodes_.begin() + static_cast<std::ptrdiff_t>(begun_.size()), nodes_.begin() + static_cast<std::ptrdiff_t>(end));
+      const Strings wave(nodes_.begin() + static_cast<std::ptrdiff_t>(begun_.size()),
+                         nodes_.begin() + static_cast<std::ptrdiff_t>(end));
       extend(begun_, wave);
       if (auto failure = run_hook("--before", request_.before, wave)) return failure;
       run_.note_touched(wave);
@@ -82,11 +93,15 @@ class Rollout {
     run_.decide(Status::undone, why);
     for (const std::string& node : nodes_) groups_.set(node, {.state = "never touched"});
     const NodeSet touched = touched_nodes(run_.entry());
-    FleetReport report = converge_on_rollback(run_, {touched.begin(), touched.end()}, {.reason = why, .disrupt = request_.apply.disrupt}, groups_);
-    for (const NodeGroup& group : failures_.folded()) report.notes.push_back(fmt::format("{}: {}. {}", group.nodes, group.state, join(group.lines, ". ")));
+    FleetReport report = converge_on_rollback(run_, {touched.begin(), touched.end()},
+                                              {.reason = why, .disrupt = request_.apply.disrupt}, groups_);
+    for (const NodeGroup& group : failures_.folded())
+      report.notes.push_back(fmt::format("{}: {}. {}", group.nodes, group.state, join(group.lines, ". ")));
     report.headline = fmt::format("Stopped: {}. {}", why, report.headline);
     report.exit = std::max(report.exit, Exit::failed);
-    if (report.next.empty()) report.next = "nictune fleet status -w " + shell_word(fold_names(failed_.empty() ? begun_ : Strings(failed_.begin(), failed_.end())));
+    if (report.next.empty())
+      report.next = "nictune fleet status -w " +
+                    shell_word(fold_names(failed_.empty() ? begun_ : Strings(failed_.begin(), failed_.end())));
     return report;
   }
 
@@ -100,7 +115,8 @@ class Rollout {
       groups_.set_failure(reply);
     });
     return {.exit = failed_.empty() ? Exit::ok : Exit::needs_person,
-            .headline = fmt::format("Run {} is applied. Every node undoes it in {} unless you confirm it.", fleet_.run, format_duration(within)),
+            .headline = fmt::format("Run {} is applied. Every node undoes it in {} unless you confirm it.", fleet_.run,
+                                    format_duration(within)),
             .next = "nictune fleet confirm",
             .run = fleet_.run,
             .groups = groups_.folded(),
@@ -110,11 +126,14 @@ class Rollout {
   // A node that may not be like the others stays drained.
   void release_drained_nodes(FleetReport& report) const {
     const NodeSet mixed = run_.entry().status == Status::pending ? failed_ : run_.mixed_nodes();
-    const auto failure = run_hook("--after", request_.after, filtered(begun_, [&](const std::string& node) { return !mixed.contains(node); }));
+    const auto failure = run_hook("--after", request_.after,
+                                  filtered(begun_, [&](const std::string& node) { return !mixed.contains(node); }));
     if (!failure) return;
     report.exit = Exit::needs_person;
     report.headline += fmt::format(" But {}, so nodes may still be drained.", *failure);
-    if (report.next.empty()) report.next = fmt::format("NICTUNE_NODES={} sh -c {}", shell_word(fold_names(begun_)), shell_word(request_.after));
+    if (report.next.empty())
+      report.next =
+          fmt::format("NICTUNE_NODES={} sh -c {}", shell_word(fold_names(begun_)), shell_word(request_.after));
   }
 
   const Context& context_;
@@ -136,7 +155,9 @@ std::vector<std::size_t> wave_ends(const std::string& waves, std::size_t nodes) 
     const bool is_share = wave.ends_with('%');
     const auto number = parse_number<std::size_t>(wave.substr(0, wave.size() - (is_share ? 1 : 0)));
     if (!number || *number == 0 || (is_share && *number > 100)) {
-      throw Error(Exit::usage, fmt::format("--waves {}: each wave is a number of nodes or a percentage, as in 1,10%,100%", waves), "nictune fleet apply --help");
+      throw Error(Exit::usage,
+                  fmt::format("--waves {}: each wave is a number of nodes or a percentage, as in 1,10%,100%", waves),
+                  "nictune fleet apply --help");
     }
     const std::size_t end = is_share ? (*number * nodes + 99) / 100 : *number;
     if (end < nodes && (ends.empty() || end > ends.back())) ends.push_back(end);
@@ -145,7 +166,8 @@ std::vector<std::size_t> wave_ends(const std::string& waves, std::size_t nodes) 
   return ends;
 }
 
-FleetReport roll_out(const Context& context, RolloutRequest request, const std::function<void(const FleetReport&)>& approve) {
+FleetReport roll_out(const Context& context, RolloutRequest request,
+                     const std::function<void(const FleetReport&)>& approve) {
   wave_ends(request.waves, request.nodes.size());
   const Fleet fleet{context, through_clush(context)};
   request.apply.run = fleet.run;
@@ -159,14 +181,17 @@ FleetReport roll_out(const Context& context, RolloutRequest request, const std::
   const Strings nodes = mapped(planning.plans, &Entry::host);
   Strings skipped = planning.silent;
   extend(skipped, planning.refused);
-  Entry entry = context.new_entry(Kind::fleet, fmt::format("{} on {}", request.apply.profile->name, fold_names(nodes.empty() ? skipped : nodes)));
+  Entry entry = context.new_entry(
+      Kind::fleet, fmt::format("{} on {}", request.apply.profile->name, fold_names(nodes.empty() ? skipped : nodes)));
   entry.run = fleet.run;
   entry.reason = request.apply.reason;
   FleetReport plan{.headline = "This is the plan; nothing has changed.", .run = fleet.run, .groups = groups.folded()};
   if (!skipped.empty()) plan.notes.push_back(fmt::format("Left out: {}.", fold_names(skipped)));
 
   if (nodes.empty() || (!skipped.empty() && !request.skip_failed)) {
-    plan = {Exit::refused, fmt::format("Refused: {} cannot take part. Nothing has changed anywhere.{}", fold_names(skipped), nodes.empty() ? "" : " --skip-failed leaves them out."),
+    plan = {Exit::refused,
+            fmt::format("Refused: {} cannot take part. Nothing has changed anywhere.{}", fold_names(skipped),
+                        nodes.empty() ? "" : " --skip-failed leaves them out."),
             "nictune fleet status -w " + shell_word(fold_names(skipped)), fleet.run, plan.groups};
     entry.kind = Kind::refusal;
     entry.details["refused"] = plan.headline;
@@ -183,7 +208,8 @@ FleetReport roll_out(const Context& context, RolloutRequest request, const std::
   Strings members = nodes;
   extend(members, planning.silent);
   entry.status = Status::started;
-  entry.details.update({{"apply", request.apply}, {"members", members}, {"devices", context.devices}, {"waves", request.waves}});
+  entry.details.update(
+      {{"apply", request.apply}, {"members", members}, {"devices", context.devices}, {"waves", request.waves}});
   RunRecord run(context, *journal, entry, planning.plans);
   planning.plans = {};
   FleetReport report = Rollout(context, request, run, nodes, groups).run();

@@ -20,7 +20,8 @@ struct RolloutRequest {
 };
 
 // `approve` sees the plan before anything changes, and may throw.
-FleetReport roll_out(const Context& context, RolloutRequest request, const std::function<void(const FleetReport&)>& approve);
+FleetReport roll_out(const Context& context, RolloutRequest request,
+                     const std::function<void(const FleetReport&)>& approve);
 
 // "1,10%,100%" as the number of nodes done after each wave. The last is always all of them.
 std::vector<std::size_t> wave_ends(const std::string& waves, std::size_t nodes);

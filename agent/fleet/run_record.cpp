@@ -12,12 +12,14 @@ NodeGroup describe_plan(const ChangeReport& plan) {
   const std::string changed = describe_changes(plan.changes);
   NodeGroup group{.state = changed.empty() ? "has the values already" : "will change"};
   if (!changed.empty()) group.lines.push_back(fold_ports(plan.ports) + ": " + changed);
-  if (std::ranges::any_of(hardware_only(plan.changes), [](const Change& change) { return drops_link(change.setting); })) {
+  if (std::ranges::any_of(hardware_only(plan.changes),
+                          [](const Change& change) { return drops_link(change.setting); })) {
     group.lines.emplace_back("This drops the links.");
   }
   for (const std::string& ports : plan.left_out) group.lines.push_back("Left out: " + ports);
   if (const auto& gate = plan.gate; gate && (gate->verdict || !gate->open)) {
-    group.lines.push_back(fmt::format("Gate: {}{}", gate->verdict ? name_of(*gate->verdict) : "no evidence", gate->open ? "" : ", overridden"));
+    group.lines.push_back(fmt::format("Gate: {}{}", gate->verdict ? name_of(*gate->verdict) : "no evidence",
+                                      gate->open ? "" : ", overridden"));
   }
   if (plan.gate) extend(group.lines, plan.gate->notes);
   extend(group.lines, plan.notes);
@@ -38,15 +40,18 @@ NodeSet member_nodes(const Entry& run) {
   return nodes;
 }
 
-RunRecord::RunRecord(const Context& context, Journal& journal, const std::string& id) : context_(context), journal_(journal) {
+RunRecord::RunRecord(const Context& context, Journal& journal, const std::string& id)
+    : context_(context), journal_(journal) {
   const Path folder = head_journal_path(context).parent_path() / "runs";
   std::filesystem::create_directories(folder);
   lock_ = Descriptor(::open((folder / (id + ".lock")).c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
   if (flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) return;
-  throw Error(Exit::refused, fmt::format("another command is at work on run {}; Ctrl-C there rolls an apply back", id), "nictune fleet history " + id);
+  throw Error(Exit::refused, fmt::format("another command is at work on run {}; Ctrl-C there rolls an apply back", id),
+              "nictune fleet history " + id);
 }
 
-RunRecord::RunRecord(const Context& context, Journal& journal, Entry entry, Entries& plans) : RunRecord(context, journal, entry.run) {
+RunRecord::RunRecord(const Context& context, Journal& journal, Entry entry, Entries& plans)
+    : RunRecord(context, journal, entry.run) {
   entry_ = std::move(entry);
   journal.atomically([&] {
     journal.append(entry_);
@@ -62,7 +67,9 @@ std::optional<RunRecord> RunRecord::open(const Context& context, Journal& journa
   return record;
 }
 
-Fleet RunRecord::fleet() const { return {context_, through_clush(context_), entry_.run, entry_.details.value("devices", Strings())}; }
+Fleet RunRecord::fleet() const {
+  return {context_, through_clush(context_), entry_.run, entry_.details.value("devices", Strings())};
+}
 
 void RunRecord::decide(Status decision, const std::string& why, Json details) {
   Outcome outcome = context_.outcome(decision, why);
@@ -78,7 +85,8 @@ void RunRecord::note_touched(const Strings& nodes, Entries plans) {
 }
 
 NodeSet RunRecord::mixed_nodes() const {
-  for (auto outcome = entry_.outcomes.rbegin(); outcome != entry_.outcomes.rend() && outcome->status == entry_.status; ++outcome) {
+  for (auto outcome = entry_.outcomes.rbegin(); outcome != entry_.outcomes.rend() && outcome->status == entry_.status;
+       ++outcome) {
     if (outcome->details.contains("touched")) break;
     if (outcome->details.contains("mixed")) return outcome->details.at("mixed");
   }
@@ -88,7 +96,8 @@ NodeSet RunRecord::mixed_nodes() const {
 void RunRecord::note_mixed(const NodeSet& nodes) {
   const Json details{{"mixed", nodes}};
   if (!entry_.outcomes.empty() && entry_.outcomes.back().details == details) return;
-  decide(entry_.status, nodes.empty() ? "converged" : "not converged: " + fold_names({nodes.begin(), nodes.end()}), details);
+  decide(entry_.status, nodes.empty() ? "converged" : "not converged: " + fold_names({nodes.begin(), nodes.end()}),
+         details);
 }
 
 Entries RunRecord::node_plans(const std::function<bool(const Entry&)>& wanted) const {
@@ -99,7 +108,8 @@ Entries RunRecord::node_plans(const std::function<bool(const Entry&)>& wanted) c
   return plans;
 }
 
-Planning plan_on_nodes(const Fleet& fleet, const Strings& nodes, const ApplyRequest& request, bool dry_run, NodeGroups& groups) {
+Planning plan_on_nodes(const Fleet& fleet, const Strings& nodes, const ApplyRequest& request, bool dry_run,
+                       NodeGroups& groups) {
   Planning planning;
   Entry blank = fleet.context.new_entry(Kind::node_plan, request.profile->name);
   blank.run = fleet.run;

@@ -51,6 +51,7 @@ struct Planning {
   Strings silent;
   Strings refused;
 };
-Planning plan_on_nodes(const Fleet& fleet, const Strings& nodes, const ApplyRequest& request, bool dry_run, NodeGroups& groups);
+Planning plan_on_nodes(const Fleet& fleet, const Strings& nodes, const ApplyRequest& request, bool dry_run,
+                       NodeGroups& groups);
 
 }  // namespace nictune

@@ -38,7 +38,8 @@ Json start_sampling_step(const Context& context, const NodeRequest& request) {
   const Sample prepared = prepared_sample(context, request.run);
   const bool is_timed = given.contains("start_at");
   const Seconds offset = given.value("clock_offsets", Json::object()).value(context.root.boot_id(), Seconds(0));
-  const Seconds start = uptime() + (is_timed ? given.at("start_at").get<Seconds>() + offset - wall_clock() : Seconds(0));
+  const Seconds start =
+      uptime() + (is_timed ? given.at("start_at").get<Seconds>() + offset - wall_clock() : Seconds(0));
   if (is_timed && start < uptime()) return {{"late", true}};
   const auto trial_step = own_pending_entry(context, request.run);
 
@@ -53,7 +54,8 @@ Json start_sampling_step(const Context& context, const NodeRequest& request) {
     } else {
       started.write_end = Descriptor();
       sampler.watch_until([&] {
-        return run_note(context, request.run, "sampling") != request.nonce || uptime() - start > given.at("limit").get<Seconds>() ||
+        return run_note(context, request.run, "sampling") != request.nonce ||
+               uptime() - start > given.at("limit").get<Seconds>() ||
                (trial_step && time_left(context.root, *trial_step) == Seconds(0));
       });
     }
@@ -70,9 +72,11 @@ Json start_sampling_step(const Context& context, const NodeRequest& request) {
 }
 
 Json collect_step(const Context& context, const NodeRequest& request) {
-  if (run_note(context, request.run, "sampling").is_null()) throw Error(Exit::failed, "the node is not sampling: has it rebooted?", "nictune status");
+  if (run_note(context, request.run, "sampling").is_null())
+    throw Error(Exit::failed, "the node is not sampling: has it rebooted?", "nictune status");
   set_run_note(context, request.run, "sampling", "collected");
-  for (const Seconds start = uptime(); uptime() - start < context.config.tool_timeout; std::this_thread::sleep_for(kResultPoll)) {
+  for (const Seconds start = uptime(); uptime() - start < context.config.tool_timeout;
+       std::this_thread::sleep_for(kResultPoll)) {
     if (Json sample = run_note(context, request.run, "sample"); !sample.is_null()) return sample;
   }
   throw Error(Exit::failed, "the node's sampler left no result", "nictune diagnose");
@@ -85,7 +89,8 @@ Json verdict_step(const Context& context, const NodeRequest& request) {
     Diagnosis diagnosis = request.arguments.at("diagnosis");
     diagnosis.ports = sample.traffic;
     if (totals_of(sample.traffic, request.arguments.at("loaded")).loaded_ports == 0) {
-      diagnosis.rule = fmt::format("this node was idle, and left out of the fleet's verdict ({})", name_of(diagnosis.verdict));
+      diagnosis.rule =
+          fmt::format("this node was idle, and left out of the fleet's verdict ({})", name_of(diagnosis.verdict));
       diagnosis.verdict = Verdict::inconclusive;
     }
     Journal journal = context.open_journal();
@@ -102,7 +107,10 @@ void drop_sampling_notes(const Context& context, const std::string& run) {
 }
 
 StepTable sampling_steps() {
-  return {{"prepare-sampling", prepare_sampling_step}, {"start-sampling", start_sampling_step}, {"collect", collect_step}, {"verdict", verdict_step}};
+  return {{"prepare-sampling", prepare_sampling_step},
+          {"start-sampling", start_sampling_step},
+          {"collect", collect_step},
+          {"verdict", verdict_step}};
 }
 
 }  // namespace nictune

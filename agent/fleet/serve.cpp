@@ -28,7 +28,8 @@ Json run_step(const Context& context, const NodeRequest& request) {
   for (const StepTable& table : {survey_steps(), change_steps(), sampling_steps(), trial_steps()}) {
     if (table.contains(request.step)) return table.at(request.step)(context, request);
   }
-  throw Error(Exit::refused, fmt::format("nictune {} has no step {}", NICTUNE_VERSION, request.step), "nictune --version");
+  throw Error(Exit::refused, fmt::format("nictune {} has no step {}", NICTUNE_VERSION, request.step),
+              "nictune --version");
 }
 
 }  // namespace
@@ -44,7 +45,10 @@ std::string answer_head(const std::string& request_text, const std::function<Con
   }
   const NodeReply reply = replying([&] {
     if (json.value("protocol", Json()) != kProtocol) {
-      throw Error(Exit::refused, fmt::format("incompatible version: nictune {} speaks protocol {}, and the head {}", NICTUNE_VERSION, kProtocol, to_text(json.value("protocol", Json()))), "nictune --version");
+      throw Error(Exit::refused,
+                  fmt::format("incompatible version: nictune {} speaks protocol {}, and the head {}", NICTUNE_VERSION,
+                              kProtocol, to_text(json.value("protocol", Json()))),
+                  "nictune --version");
     }
     const NodeRequest request = json;
     Context context = make_context();

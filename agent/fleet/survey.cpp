@@ -16,7 +16,11 @@ class FoldedRows {
  public:
   // Nodes take part in a run at different times, so its id stands in for the minute.
   void add(const std::string& node, const HistoryRow& row) {
-    auto& [first, nodes] = rows_.try_emplace(to_text({row.kind, row.status, row.who, row.what, row.why, row.run.empty() ? row.time.to_minute() : row.run}), row, Strings()).first->second;
+    auto& [first, nodes] = rows_
+                               .try_emplace(to_text({row.kind, row.status, row.who, row.what, row.why,
+                                                     row.run.empty() ? row.time.to_minute() : row.run}),
+                                            row, Strings())
+                               .first->second;
     first.time = std::min(first.time, row.time);
     nodes.push_back(node);
   }
@@ -55,7 +59,8 @@ FleetReport survey(const Fleet& fleet, const Strings& nodes, const std::string& 
     groups.set(reply.node, {.state = state_for(step, worst), .facts = std::move(facts)});
   });
   FleetReport report{.exit = amiss == 0 && desires.size() <= 1 ? Exit::ok : Exit::findings, .groups = groups.folded()};
-  report.headline = fmt::format("{} in {}{}.", count_of(nodes.size(), "node"), count_of(report.groups.size(), "group"), amiss == 0 ? "" : fmt::format("; {} to look at", amiss));
+  report.headline = fmt::format("{} in {}{}.", count_of(nodes.size(), "node"), count_of(report.groups.size(), "group"),
+                                amiss == 0 ? "" : fmt::format("; {} to look at", amiss));
   if (desires.size() > 1) {
     report.headline += " The nodes do not agree on the desired state.";
     report.next = "nictune fleet resume";
@@ -74,7 +79,8 @@ FleetHistory fleet_history(const Fleet& fleet, Strings nodes, const HistoryReque
     known.merge(member_nodes(run));
   }
   if (nodes.empty()) nodes.assign(known.begin(), known.end());
-  if (nodes.empty()) throw Error(Exit::usage, "this head has no runs, so it knows no nodes to ask", "nictune fleet history -w NODES");
+  if (nodes.empty())
+    throw Error(Exit::usage, "this head has no runs, so it knows no nodes to ask", "nictune fleet history -w NODES");
 
   FoldedRows rows;
   NodeGroups silent;
@@ -89,7 +95,9 @@ FleetHistory fleet_history(const Fleet& fleet, Strings nodes, const HistoryReque
   filter.limit = 0;
   for (const EntryId id : journal ? journal->find_ids(filter) : std::vector<EntryId>()) {
     const Entry plan = journal->get_brief(id).value_or(Entry());
-    if (!journals.contains(plan.host) || plan.details.at("journal") == journals[plan.host] || !touched[plan.run].contains(plan.host)) continue;
+    if (!journals.contains(plan.host) || plan.details.at("journal") == journals[plan.host] ||
+        !touched[plan.run].contains(plan.host))
+      continue;
     HistoryRow row = history_row(journal->get(id).value(), request.knob);
     row.status = runs[plan.run].status;
     row.what += " (from the head's record)";

@@ -19,7 +19,8 @@ Json diff_step(const Context& context, const NodeRequest& request) {
   const auto profile = request.arguments.at("profile").get<std::optional<Profile>>();
   const Comparison comparison = compare(node, profile);
   Findings facts{{"ports", Grade::pass, "", fold_names(comparison.ports)}};
-  if (!profile) facts.push_back({"desired", Grade::pass, "", comparison.wanted.empty() ? "nothing" : join(comparison.wanted, " ")});
+  if (!profile)
+    facts.push_back({"desired", Grade::pass, "", comparison.wanted.empty() ? "nothing" : join(comparison.wanted, " ")});
   extend(facts, difference_facts(comparison));
   for (const Problem& problem : comparison.problems) facts.push_back(problem_fact(problem, Grade::unknown));
   return {{"facts", facts}};
@@ -28,7 +29,9 @@ Json diff_step(const Context& context, const NodeRequest& request) {
 Json check_step(const Context& context, const NodeRequest& request) {
   NodeAccess node = NodeAccess::reader(context);
   const Json& given = request.arguments;
-  return {{"facts", check_node(node, {given.at("profile").get<std::optional<Profile>>(), given.at("profile_argument")}).findings}};
+  return {
+      {"facts",
+       check_node(node, {given.at("profile").get<std::optional<Profile>>(), given.at("profile_argument")}).findings}};
 }
 
 Json history_step(const Context& context, const NodeRequest& request) {
@@ -36,7 +39,8 @@ Json history_step(const Context& context, const NodeRequest& request) {
   NodeAccess node = NodeAccess::reader(context);
   // Whoever asks who changed a knob needs the changes that nobody has noticed yet too.
   if (asked.knob) {
-    node.observe(context.select(node.present).ports, {(*asked.knob)->role == Role::qos ? Settings() : Settings{*asked.knob}, {*asked.knob}});
+    node.observe(context.select(node.present).ports,
+                 {(*asked.knob)->role == Role::qos ? Settings() : Settings{*asked.knob}, {*asked.knob}});
   }
   const Journal* journal = node.journal_if_any();
   const Entries entries = journal == nullptr ? Entries() : journal->find(history_filter(context, asked));

@@ -20,7 +20,8 @@ struct TrialSetup {
 
 void throw_unless_set(const ChangeReport& report) {
   if (report.exit == Exit::ok) return;
-  throw Error(report.exit, report.headline + " " + join(mapped(report.problems, &Problem::sentence), "; "), report.next);
+  throw Error(report.exit, report.headline + " " + join(mapped(report.problems, &Problem::sentence), "; "),
+              report.next);
 }
 
 Json begin_step(const Context& context, const NodeRequest& request) {
@@ -28,7 +29,8 @@ Json begin_step(const Context& context, const NodeRequest& request) {
     require_recovered(node);
     require_nothing_pending(context, node.journal());
     const Selection selection = context.select(node.present);
-    if (const auto mismatch = count_mismatch(node, selection)) throw Error(Exit::refused, mismatch->cause, mismatch->next);
+    if (const auto mismatch = count_mismatch(node, selection))
+      throw Error(Exit::refused, mismatch->cause, mismatch->next);
     const Sample sample = prepare_sample(node, false);
     TrialSetup setup{sample.ports, sample.running};
     std::vector<bool> differs;
@@ -40,7 +42,8 @@ Json begin_step(const Context& context, const NodeRequest& request) {
       const Plan plan = plan_hardware(wanted, seen, setup.ports, Scope::live_only);
       if (!plan.obstacles.empty()) {
         const Error blocked = blocked_by(plan.obstacles, setup.ports);
-        throw Error(Exit::refused, std::string("a trial sets live values only, and cannot here: ") + blocked.what(), blocked.next());
+        throw Error(Exit::refused, std::string("a trial sets live values only, and cannot here: ") + blocked.what(),
+                    blocked.next());
       }
       differs.push_back(!plan.changes.empty());
       setup.candidates.push_back({profile.name, wanted});
@@ -55,7 +58,9 @@ void undo_last_step(NodeAccess& node, const std::string& run) {
   throw_unless_set(recover(node, {.leaves_timer = true}));
   const auto pending = pending_entry(node.journal());
   if (!pending || pending->run != run) return;
-  throw_unless_set(undo(node, {{*pending}, "the end of " + pending->summary, {.reason = "the trial moved on", .run = run}, Kind::trial_step}));
+  throw_unless_set(undo(
+      node,
+      {{*pending}, "the end of " + pending->summary, {.reason = "the trial moved on", .run = run}, Kind::trial_step}));
 }
 
 // Throws unless the knobs are as the trial found them.
@@ -63,7 +68,10 @@ Observation observe_baseline(NodeAccess& node, const TrialSetup& setup) {
   Observation seen = node.observe(setup.ports, query_around({}));
   for (const auto& [slot, value] : setup.baseline) {
     if (lookup(seen.values, slot) == value) continue;
-    throw Error(Exit::needs_person, fmt::format("{}: somebody changed {} during the trial", port_name(setup.ports, slot.port), slot.setting->name), "nictune blame");
+    throw Error(
+        Exit::needs_person,
+        fmt::format("{}: somebody changed {} during the trial", port_name(setup.ports, slot.port), slot.setting->name),
+        "nictune blame");
   }
   return seen;
 }
@@ -72,7 +80,8 @@ Observation observe_baseline(NodeAccess& node, const TrialSetup& setup) {
 Json switch_step(const Context& context, const NodeRequest& request) {
   return as_writer(context, [&](NodeAccess& node) {
     const Json saved = run_note(context, request.run, "trial");
-    if (saved.is_null()) throw Error(Exit::failed, "the trial has ended on this node, or the node has rebooted", "nictune history");
+    if (saved.is_null())
+      throw Error(Exit::failed, "the trial has ended on this node, or the node has rebooted", "nictune history");
     const TrialSetup setup = saved;
     const auto index = request.arguments.at("candidate").get<std::optional<std::size_t>>();
     const TriedValues candidate = index ? setup.candidates.at(*index) : TriedValues{"the baseline"};
@@ -81,7 +90,8 @@ Json switch_step(const Context& context, const NodeRequest& request) {
     Entry entry = context.new_entry(Kind::trial_step, candidate.name);
     entry.run = request.run;
     entry.ports = setup.ports;
-    throw_unless_set(set_running_values(node, entry, candidate.values, observe_baseline(node, setup), request.arguments.at("lease").get<Seconds>()));
+    throw_unless_set(set_running_values(node, entry, candidate.values, observe_baseline(node, setup),
+                                        request.arguments.at("lease").get<Seconds>()));
     return Json::object();
   });
 }
@@ -111,6 +121,8 @@ Json end_step(const Context& context, const NodeRequest& request) {
 
 }  // namespace
 
-StepTable trial_steps() { return {{"trial-begin", begin_step}, {"trial-switch", switch_step}, {"trial-end", end_step}}; }
+StepTable trial_steps() {
+  return {{"trial-begin", begin_step}, {"trial-switch", switch_step}, {"trial-end", end_step}};
+}
 
 }  // namespace nictune

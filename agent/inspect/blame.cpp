@@ -14,7 +14,8 @@ Blame blame_on(const Entry& entry, const LastChange& last, std::optional<Value> 
           .entry = entry.id,
           .time = entry.time,
           .who = author_of(entry.kind, entry.actor).who(),
-          .what = (is_own ? name_of(entry.kind) + " " : "") + entry.summary + (is_doubtful ? " (" + name_of(entry.status) + ")" : ""),
+          .what = (is_own ? name_of(entry.kind) + " " : "") + entry.summary +
+                  (is_doubtful ? " (" + name_of(entry.status) + ")" : ""),
           .why = entry.reason,
           .run = entry.run};
 }
@@ -22,16 +23,20 @@ Blame blame_on(const Entry& entry, const LastChange& last, std::optional<Value> 
 }  // namespace
 
 std::vector<Blame> blame(NodeAccess& node, const std::optional<KnobName>& knob, bool reads_flash) {
-  const Ports ports = filtered(node.context.select(node.present).ports, [&](const Port& port) { return !knob || knob->port == 0 || knob->port == port.number; });
+  const Ports ports = filtered(node.context.select(node.present).ports,
+                               [&](const Port& port) { return !knob || knob->port == 0 || knob->port == port.number; });
   const Journal& journal = node.journal();
   const auto last_changes = [&](Layer layer) {
-    return filtered(journal.last_changes(layer, {Status::failed}), [&](const LastChange& last) { return !knob || last.change.setting == knob->setting; });
+    return filtered(journal.last_changes(layer, {Status::failed}),
+                    [&](const LastChange& last) { return !knob || last.change.setting == knob->setting; });
   };
   Query query{.flash = reads_flash ? all_knobs() : Settings(), .running = tunable_knobs()};
   for (const LastChange& last : last_changes(Layer::qos)) query.running.insert(last.change.setting);
   if (knob && knob->setting->role == Role::qos) query.running.insert(knob->setting);
   const Observation observed = node.observe(ports, query);
-  if (const auto unread = filtered(observed.unknown, [](const auto& item) { return item.second.kind != Obstacle::Kind::unsupported; }); reads_flash && !unread.empty()) {
+  if (const auto unread =
+          filtered(observed.unknown, [](const auto& item) { return item.second.kind != Obstacle::Kind::unsupported; });
+      reads_flash && !unread.empty()) {
     throw blocked_by(unread, ports);
   }
   State seen = last_seen(journal);

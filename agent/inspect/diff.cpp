@@ -6,7 +6,9 @@
 namespace nictune {
 namespace {
 
-Slot slot_that_shows(const Slot& slot, const Observation& seen) { return seen.absent.contains(slot) ? slot.in(Layer::current) : slot; }
+Slot slot_that_shows(const Slot& slot, const Observation& seen) {
+  return seen.absent.contains(slot) ? slot.in(Layer::current) : slot;
+}
 
 State state_to_compare(const NodeAccess& node, const std::optional<Profile>& profile, const Ports& ports) {
   if (profile) require_port_numbers(*profile, ports);
@@ -14,7 +16,8 @@ State state_to_compare(const NodeAccess& node, const std::optional<Profile>& pro
   State wanted = profile ? wanted_by(*profile, ports) : wanted_by(desired, ports);
   if (!wanted.empty() || desired.was_ever_set) return wanted;
   throw Error(Exit::usage,
-              profile ? profile->name + " sets nothing on a NIC" : "this node has no desired state yet: name a profile, here or as profile in config.toml",
+              profile ? profile->name + " sets nothing on a NIC"
+                      : "this node has no desired state yet: name a profile, here or as profile in config.toml",
               "nictune diff firmware-default");
 }
 
@@ -50,7 +53,8 @@ Comparison compare(NodeAccess& node, const std::optional<Profile>& profile) {
   Obstacles unread;
   for (const auto& [slot, value] : wanted) {
     const Slot shown = value == kFactoryDefault ? slot.in(Layer::factory) : slot_that_shows(slot, seen);
-    if (!seen.values.contains(shown)) unread[slot] = seen.unknown.contains(shown) ? seen.unknown.at(shown) : seen.absent.at(slot);
+    if (!seen.values.contains(shown))
+      unread[slot] = seen.unknown.contains(shown) ? seen.unknown.at(shown) : seen.absent.at(slot);
     const std::string assignment = slot.setting->name + "=" + value_label(value);
     if (!includes(result.wanted, assignment)) result.wanted.push_back(assignment);
   }
@@ -69,7 +73,8 @@ Comparison compare(NodeAccess& node, const std::optional<Profile>& profile) {
 
 Findings difference_facts(const Comparison& comparison) {
   std::map<std::tuple<Setting, Value, Value>, std::map<Layer, Strings>> ports_by_difference;
-  for (const Difference& one : comparison.differences) ports_by_difference[{one.setting, one.found, one.wanted}][one.layer].push_back(one.port);
+  for (const Difference& one : comparison.differences)
+    ports_by_difference[{one.setting, one.found, one.wanted}][one.layer].push_back(one.port);
   Findings facts;
   for (const auto& [difference, ports_by_layer] : ports_by_difference) {
     const auto& [setting, found, wanted] = difference;

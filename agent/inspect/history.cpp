@@ -21,14 +21,18 @@ Filter history_filter(const Context& context, const HistoryRequest& request) {
 }
 
 HistoryRow history_row(const Entry& entry, std::optional<Setting> knob) {
-  const std::string changed = describe_changes(filtered(entry.changes, [&](const Change& change) { return !knob || change.setting == knob; }));
+  const std::string changed =
+      describe_changes(filtered(entry.changes, [&](const Change& change) { return !knob || change.setting == knob; }));
   const bool is_undo = entry.kind == Kind::rollback || entry.kind == Kind::revert;
-  const bool says_enough = entry.kind == Kind::external || entry.kind == Kind::reboot || (is_undo && !entry.run.empty());
+  const bool says_enough =
+      entry.kind == Kind::external || entry.kind == Kind::reboot || (is_undo && !entry.run.empty());
   std::string what = changed.empty() ? entry.summary : says_enough ? changed : entry.summary + ": " + changed;
-  if (const Json gate = entry.details.value("gate", Json()); gate.is_object() && !gate.value("overridden", "").empty()) {
+  if (const Json gate = entry.details.value("gate", Json());
+      gate.is_object() && !gate.value("overridden", "").empty()) {
     what += " (override: " + gate.value("overridden", "") + ")";
   }
-  return {entry.time, entry.kind, entry.status, author_of(entry.kind, entry.actor).who(), what, entry.reason, entry.run};
+  return {entry.time, entry.kind,   entry.status, author_of(entry.kind, entry.actor).who(),
+          what,       entry.reason, entry.run};
 }
 
 }  // namespace nictune

@@ -22,12 +22,18 @@ std::string NodeStatus::cell(const Port& port, Setting knob) const {
   return live_agrees && current == next ? current : fmt::format("{}/{}/{}", live, current, next);
 }
 
-std::string NodeStatus::default_cell(const Port& port, Setting knob) const { return value_cell(seen, {port.id, Layer::factory, knob}); }
+std::string NodeStatus::default_cell(const Port& port, Setting knob) const {
+  return value_cell(seen, {port.id, Layer::factory, knob});
+}
 
 void to_json(Json& json, const NodeStatus& status) {
   const Ports waiting = awaiting_reboot(status.seen, status.selection.ports);
-  json = {{"host", status.host}, {"ports", status.selection.ports}, {"left_out", status.selection.left_out},
-          {"unreadable", status.unreadable}, {"remarks", status.remarks}, {"pending_reboot", !waiting.empty()}};
+  json = {{"host", status.host},
+          {"ports", status.selection.ports},
+          {"left_out", status.selection.left_out},
+          {"unreadable", status.unreadable},
+          {"remarks", status.remarks},
+          {"pending_reboot", !waiting.empty()}};
   for (Json& port : json["ports"]) {
     const PortId id = port["id"];
     port["pending_reboot"] = find_port(waiting, id) != nullptr;
@@ -46,11 +52,13 @@ NodeStatus read_status(NodeAccess& node) {
   status.seen = node.observe(ports, {all_knobs(), tunable_knobs(), Columns::all});
   const auto is_lacking = [](const auto& item) { return item.second.kind == Obstacle::Kind::unsupported; };
   status.unreadable = summarize(filtered(status.seen.unknown, std::not_fn(is_lacking)), ports);
-  for (const Obstacles& obstacles : {filtered(status.seen.unknown, is_lacking), status.seen.absent, status.seen.read_only}) {
+  for (const Obstacles& obstacles :
+       {filtered(status.seen.unknown, is_lacking), status.seen.absent, status.seen.read_only}) {
     extend(status.remarks, summarize(obstacles, ports));
   }
   if (const Ports infiniband = filtered(ports, std::not_fn(&Port::ethernet)); !infiniband.empty()) {
-    status.remarks.push_back({fold_ports(infiniband), "InfiniBand ports list these knobs and ignore them", "nictune check"});
+    status.remarks.push_back(
+        {fold_ports(infiniband), "InfiniBand ports list these knobs and ignore them", "nictune check"});
   }
   extend(status.remarks, node.troubles());
   if (!node.troubles().empty()) return status;
@@ -78,10 +86,12 @@ Findings status_facts(const NodeStatus& status) {
     for (const Port& port : ports) alike.add(text_for(port), port);
     alike.put_largest_first();
     // The usual value names no ports, so that it reads the same on a node with one odd NIC.
-    for (const auto& [text, members] : alike) facts.push_back({item, Grade::pass, text == alike.begin()->first ? "" : fold_ports(members), text});
+    for (const auto& [text, members] : alike)
+      facts.push_back({item, Grade::pass, text == alike.begin()->first ? "" : fold_ports(members), text});
   };
   add_by_port("firmware", &Port::firmware);
-  for (const Setting knob : all_knobs()) add_by_port(knob->name, [&](const Port& port) { return status.cell(port, knob); });
+  for (const Setting knob : all_knobs())
+    add_by_port(knob->name, [&](const Port& port) { return status.cell(port, knob); });
   for (const Problem& problem : status.unreadable) facts.push_back(problem_fact(problem, Grade::unknown));
   for (const Problem& problem : status.remarks) facts.push_back(problem_fact(problem, Grade::pass));
   return facts;

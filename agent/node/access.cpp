@@ -49,8 +49,9 @@ Observation NodeAccess::observe(const Ports& ports, Query query) {
   for (const Port& port : ports) {
     for (const Setting setting : locked) {
       for (const Layer layer : {Layer::next_boot, Layer::current, Layer::factory}) {
-        seen.unknown[{port.id, layer, setting}] = {"flash was not read, because this node is locked by " + lock_.holder(),
-                                                   "nictune status", Obstacle::Kind::locked};
+        seen.unknown[{port.id, layer, setting}] = {
+            "flash was not read, because this node is locked by " + lock_.holder(), "nictune status",
+            Obstacle::Kind::locked};
       }
     }
   }
@@ -78,8 +79,10 @@ void NodeAccess::require_unlocked() const {
 
 Error blocked_by(const Obstacles& obstacles, const Ports& ports) {
   const Problems problems = summarize(obstacles, ports);
-  const bool overdue = std::ranges::any_of(obstacles, [](const auto& item) { return item.second.kind == Obstacle::Kind::overdue; });
-  return {overdue ? Exit::needs_person : Exit::refused, join(mapped(problems, &Problem::sentence), "; "), problems.front().next};
+  const bool overdue =
+      std::ranges::any_of(obstacles, [](const auto& item) { return item.second.kind == Obstacle::Kind::overdue; });
+  return {overdue ? Exit::needs_person : Exit::refused, join(mapped(problems, &Problem::sentence), "; "),
+          problems.front().next};
 }
 
 }  // namespace nictune

@@ -60,10 +60,29 @@ void leave_cgroup(const Context& context) {
   const std::string pid = std::to_string(getpid());
   const std::string scope = fmt::format("nictune-{}.scope", new_run_id());
   try {
-    const Output call = Tools{context.root, Seconds(5)}.run_named(
-        "busctl", {"call", "org.freedesktop.systemd1", "/org/freedesktop/systemd1", "org.freedesktop.systemd1.Manager",
-                   "StartTransientUnit", "ssa(sv)a(sa(sv))", scope, "fail", "4", "PIDs", "au", "1", pid, "KillSignal", "i",
-                   std::to_string(kScopeStopSignal), "SendSIGKILL", "b", "false", "CollectMode", "s", "inactive-or-failed", "0"});
+    const Output call = Tools{context.root, Seconds(5)}.run_named("busctl", {"call",
+                                                                             "org.freedesktop.systemd1",
+                                                                             "/org/freedesktop/systemd1",
+                                                                             "org.freedesktop.systemd1.Manager",
+                                                                             "StartTransientUnit",
+                                                                             "ssa(sv)a(sa(sv))",
+                                                                             scope,
+                                                                             "fail",
+                                                                             "4",
+                                                                             "PIDs",
+                                                                             "au",
+                                                                             "1",
+                                                                             pid,
+                                                                             "KillSignal",
+                                                                             "i",
+                                                                             std::to_string(kScopeStopSignal),
+                                                                             "SendSIGKILL",
+                                                                             "b",
+                                                                             "false",
+                                                                             "CollectMode",
+                                                                             "s",
+                                                                             "inactive-or-failed",
+                                                                             "0"});
     // The call only queues the move, and a child forked before it would stay behind.
     const auto has_moved = [&] { return contains(read_trimmed("/proc/self/cgroup").value_or(scope), scope); };
     for (const Seconds start = uptime(); call.succeeded() && !has_moved() && uptime() - start < kTimeToMove;) {

@@ -59,7 +59,8 @@ Desired desired_state(const NodeAccess& node) {
   if (const Journal* journal = node.journal_if_any()) {
     desired.journaled = journaled_desires(context, *journal);
     desired.was_ever_set = !journal->find_ids({.kinds = {Kind::apply}, .limit = 1}).empty();
-    if (!std::ranges::all_of(desired.journaled, [&](const auto& item) { return find_port(node.present, item.first.port); })) {
+    if (!std::ranges::all_of(desired.journaled,
+                             [&](const auto& item) { return find_port(node.present, item.first.port); })) {
       desired.effective = inherited_desires(*journal, node.present);
     }
   }
@@ -133,7 +134,9 @@ std::size_t unnamed_port_count(const NodeAccess& node) {
 std::optional<Problem> count_mismatch(const NodeAccess& node, const Selection& selection) {
   if (selection.named) return std::nullopt;
   const auto mismatch = [&](const std::string& found, const std::string& expected) {
-    return Problem{"", fmt::format("found {} ({}), but {}. Find the missing NIC, or name the ones that you mean", found, fold_ports(selection.ports), expected),
+    return Problem{"",
+                   fmt::format("found {} ({}), but {}. Find the missing NIC, or name the ones that you mean", found,
+                               fold_ports(selection.ports), expected),
                    "nictune status --devices " + join(mapped(selection.ports, &Port::name), ",")};
   };
   const std::size_t cards = by_card(selection.ports).size();

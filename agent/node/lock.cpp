@@ -43,7 +43,8 @@ std::string describe_holder(const Root& root, const Descriptor& file) {
   const std::string card = read_trimmed(root.run_file("holder")).value_or("");
   struct stat process{};
   if (!pid.empty() && !contains(card, "(pid " + pid + ")") && stat(("/proc/" + pid).c_str(), &process) == 0) {
-    return fmt::format("{} (pid {}): {}", user_record(process.st_uid).name, pid, read_trimmed("/proc/" + pid + "/comm").value_or(""));
+    return fmt::format("{} (pid {}): {}", user_record(process.st_uid).name, pid,
+                       read_trimmed("/proc/" + pid + "/comm").value_or(""));
   }
   return card.empty() ? "another process, such as a tool that is still running or an operator's flock" : card;
 }
@@ -53,7 +54,9 @@ std::string describe_holder(const Root& root, const Descriptor& file) {
 Lock::Lock(const Root& root) : file_(open_lock(root)) {}
 
 Lock::Lock(Lock&& other) noexcept
-    : file_(std::move(other.file_)), name_card_(std::exchange(other.name_card_, {})), holder_(std::move(other.holder_)) {}
+    : file_(std::move(other.file_)),
+      name_card_(std::exchange(other.name_card_, {})),
+      holder_(std::move(other.holder_)) {}
 
 Lock::~Lock() {
   if (!name_card_.empty()) unlink(name_card_.c_str());
@@ -74,7 +77,8 @@ Lock Lock::for_writing(const Context& context, Seconds patience) {
   }
   lock.name_card_ = root.run_file("holder");
   const Descriptor card(open(lock.name_card_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-  write_all(card.get(), fmt::format("{} (pid {}) since {}: {}", context.actor.who(), getpid(), Time::now().iso(), context.actor.command_line));
+  write_all(card.get(), fmt::format("{} (pid {}) since {}: {}", context.actor.who(), getpid(), Time::now().iso(),
+                                    context.actor.command_line));
   return lock;
 }
 

@@ -59,7 +59,8 @@ Groups<std::string, Port> follow_cards(Sighting& last, const Ports& present) {
     }
   }
   for (const Port& port : last.ports.empty() ? Ports() : present) {
-    if (find_port(last.ports, port.id) == nullptr && !last.card_events.contains(port.id.text)) events.add("card added", port);
+    if (find_port(last.ports, port.id) == nullptr && !last.card_events.contains(port.id.text))
+      events.add("card added", port);
   }
   last.ports = present;
   return events;
@@ -92,7 +93,8 @@ Entries entries_for(const Context& context, Sighting& last, const Ports& present
   for (const auto& [event, ports] : events) causes.push_back(fold_ports(ports) + ": " + event);
   external.reason = join(causes, "; ");
   external.ports = reboot.ports = present;
-  return filtered(Entries{reboot, external}, [](const Entry& entry) { return !entry.changes.empty() || !entry.reason.empty(); });
+  return filtered(Entries{reboot, external},
+                  [](const Entry& entry) { return !entry.changes.empty() || !entry.reason.empty(); });
 }
 
 }  // namespace

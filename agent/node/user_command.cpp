@@ -30,7 +30,9 @@ Launch launch_for(const UserCommand& command) {
 
 std::optional<std::string> supervise(Process& process, const UserCommand& command) {
   const Seconds start = uptime();
-  const auto must_stop = [&] { return (command.stops_on_interrupt && interrupted()) || uptime() - start > command.limit; };
+  const auto must_stop = [&] {
+    return (command.stops_on_interrupt && interrupted()) || uptime() - start > command.limit;
+  };
   std::optional<int> status;
   while (!status && !must_stop()) status = process.wait_for(Seconds(0.05));
   if (status == 0) return std::nullopt;
@@ -71,7 +73,8 @@ std::optional<std::string> run_user_command(const UserCommand& command, const st
 
   output.write_end = Descriptor();
   std::atomic<bool> finished = false;
-  auto relaying = std::async(std::launch::async, relay, std::cref(output.read_end), std::move(copy.write_end), std::cref(finished));
+  auto relaying =
+      std::async(std::launch::async, relay, std::cref(output.read_end), std::move(copy.write_end), std::cref(finished));
   auto reading = std::async(std::launch::async, [&] {
     const Descriptor input = std::move(copy.read_end);
     read(input.get());

@@ -77,9 +77,12 @@ class AgentPass {
       return to_text({unfinished_business(context_, *journal), discover_ports(context_.root).size()});
     };
     const std::string due = situation();
-    if (due.empty() || (due == memory_.last_recovery && uptime() - memory_.recovered_at < context_.config.firmware_interval)) return;
+    if (due.empty() ||
+        (due == memory_.last_recovery && uptime() - memory_.recovered_at < context_.config.firmware_interval))
+      return;
     if (!Lock::for_reading(context_).holder().empty()) return;  // the writer is alive, and at work
-    take(run_detached(context_, {.run = [](NodeAccess& node) { return recover(node); }, .patience = context_.config.tool_timeout}));
+    take(run_detached(
+        context_, {.run = [](NodeAccess& node) { return recover(node); }, .patience = context_.config.tool_timeout}));
     memory_.last_recovery = situation();
     memory_.recovered_at = uptime();
   }
@@ -98,7 +101,8 @@ class AgentPass {
     const Observation seen = node.observe(due, {all_knobs(), tunable_knobs(), Columns::all});
     memory_.flash.overlay(filtered(seen.values, [](const auto& item) { return item.first.layer != Layer::live; }));
     for (const auto& [slot, why] : seen.unknown) memory_.flash.erase(slot);
-    memory_.flash_problems = summarize(filtered(seen.unknown, [](const auto& item) { return item.second.kind != Obstacle::Kind::unsupported; }), due);
+    memory_.flash_problems = summarize(
+        filtered(seen.unknown, [](const auto& item) { return item.second.kind != Obstacle::Kind::unsupported; }), due);
     for (const Port& port : due) memory_.flash_read_at[port.id.text] = uptime();
     if (const auto news = record_staged_values(node, seen, due)) report_.done.push_back(*news);
     return due;
@@ -112,7 +116,9 @@ class AgentPass {
       has_work = !lost_at_boot(node, ports, memory_.flash, seen).empty();
     }
     if (!has_work) return;
-    const ChangeReport restore = run_detached(context_, {.run = [&](NodeAccess& node) { return restore_after_boot(node, ports, memory_.flash); }, .patience = context_.config.tool_timeout});
+    const ChangeReport restore =
+        run_detached(context_, {.run = [&](NodeAccess& node) { return restore_after_boot(node, ports, memory_.flash); },
+                                .patience = context_.config.tool_timeout});
     take(restore);
     if (restore.exit == Exit::ok && restore.changed) {
       report_.done.push_back(fmt::format("Put back {} as entry {}.", describe_changes(restore.changes), restore.entry));
@@ -139,7 +145,8 @@ class AgentPass {
   }
 
   void measure_traffic() {
-    metrics_.counters = in_parallel(metrics_.ports, [&](const Port& port) { return read_counters(context_.tools(), port); });
+    metrics_.counters =
+        in_parallel(metrics_.ports, [&](const Port& port) { return read_counters(context_.tools(), port); });
     for (std::size_t i = 0; i < metrics_.ports.size(); ++i) {
       const Port& port = metrics_.ports[i];
       if (const auto before = lookup(memory_.counters, port.id.text)) {

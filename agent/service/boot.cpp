@@ -14,7 +14,8 @@ class LastWriters {
  public:
   LastWriters(const Journal* journal, std::initializer_list<Layer> layers) {
     for (const Layer layer : layers) {
-      for (const auto& [change, id] : journal == nullptr ? std::vector<LastChange>() : journal->last_changes(layer, {Status::failed})) {
+      for (const auto& [change, id] :
+           journal == nullptr ? std::vector<LastChange>() : journal->last_changes(layer, {Status::failed})) {
         if (!entries_.contains(id)) entries_[id] = journal->get_brief(id).value_or(Entry());
         by_slot_[change.slot()] = &entries_[id];
       }
@@ -29,7 +30,9 @@ class LastWriters {
 };
 
 // An external entry has a reason only if a new card or firmware explains it.
-bool is_another_writer(const Entry* entry) { return entry != nullptr && entry->kind == Kind::external && entry->reason.empty(); }
+bool is_another_writer(const Entry* entry) {
+  return entry != nullptr && entry->kind == Kind::external && entry->reason.empty();
+}
 
 }  // namespace
 
@@ -53,10 +56,14 @@ std::optional<std::string> record_staged_values(NodeAccess& node, const Observat
   }
   if (newest == 0) return std::nullopt;
 
-  const Ports stale = filtered(ports, [&](const Port& port) { return includes(mapped(ignored, &Change::port), port.id); });
-  Entry entry = node.context.new_entry(Kind::reboot, ignored.empty() ? "staged values became current" : "staged values did not become current");
+  const Ports stale =
+      filtered(ports, [&](const Port& port) { return includes(mapped(ignored, &Change::port), port.id); });
+  Entry entry = node.context.new_entry(
+      Kind::reboot, ignored.empty() ? "staged values became current" : "staged values did not become current");
   entry.ports = ports;
-  if (!ignored.empty()) entry.reason = fmt::format("{} ignored the reboot ({}): power cycle the node", fold_ports(stale), describe_changes(ignored));
+  if (!ignored.empty())
+    entry.reason =
+        fmt::format("{} ignored the reboot ({}): power cycle the node", fold_ports(stale), describe_changes(ignored));
   journal.atomically([&] {
     journal.append(entry);
     journal.set_memo("staged", {{"boot_id", boot_id}, {"loaded_up_to", ignored.empty() ? newest : loaded_before}});
@@ -67,7 +74,8 @@ std::optional<std::string> record_staged_values(NodeAccess& node, const Observat
 State lost_at_boot(NodeAccess& node, const Ports& ports, const State& flash, Observation& seen) {
   Desired lasting = desired_state(node);
   const State for_this_boot = lasting.effective.only(Layer::desired_live);
-  std::erase_if(lasting.effective, [&](const auto& item) { return for_this_boot.contains(item.first.in(Layer::desired_live)); });
+  std::erase_if(lasting.effective,
+                [&](const auto& item) { return for_this_boot.contains(item.first.in(Layer::desired_live)); });
   const State wanted = within_scope(resolve_defaults(wanted_by(lasting, ports), {.values = flash}), Scope::live_only);
   Query query{.running = query_for(wanted).running};
   query.running.merge(settings_with({Role::companion}));
@@ -83,8 +91,10 @@ State lost_at_boot(NodeAccess& node, const Ports& ports, const State& flash, Obs
     if (!found || found == value || value == kFactoryDefault) return false;
     const Entry* writer = writers[slot];
     const bool is_since_boot = writer != nullptr && writer->boot_id == boot_id;
-    if (is_since_boot && writer->kind != Kind::reboot && (writer->kind != Kind::external || is_another_writer(writer))) return false;
-    return slot.layer == Layer::qos || (found == lookup(flash, slot.in(Layer::current)) && !is_another_writer(writers[slot.in(Layer::next_boot)]));
+    if (is_since_boot && writer->kind != Kind::reboot && (writer->kind != Kind::external || is_another_writer(writer)))
+      return false;
+    return slot.layer == Layer::qos ||
+           (found == lookup(flash, slot.in(Layer::current)) && !is_another_writer(writers[slot.in(Layer::next_boot)]));
   });
 }
 
@@ -92,7 +102,8 @@ ChangeReport restore_after_boot(NodeAccess& node, const Ports& ports, const Stat
   require_recovered(node);
   Observation seen;
   State wanted = lost_at_boot(node, ports, flash, seen);
-  const Obstacles busy = disruptions(node.tools, ports, plan_hardware(wanted, seen, ports, Scope::live_only).changes, "nictune apply --disrupt");
+  const Obstacles busy = disruptions(node.tools, ports, plan_hardware(wanted, seen, ports, Scope::live_only).changes,
+                                     "nictune apply --disrupt");
   std::erase_if(wanted, [&](const auto& item) { return busy.contains(item.first); });
   Entry entry = node.context.new_entry(Kind::restore, "the desired state");
   entry.reason = "put back after a boot";

@@ -9,12 +9,14 @@ class MetricsText {
  public:
   void family(const std::string& name, const std::string& help) {
     name_ = "nictune_" + name;
-    text_ += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help, name.ends_with("_total") ? "counter" : "gauge");
+    text_ +=
+        fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help, name.ends_with("_total") ? "counter" : "gauge");
   }
 
   template <class Number>
   void sample(Number value, const std::map<std::string, std::string>& labels = {}) {
-    const Strings pairs = mapped(labels, [](const auto& label) { return label.first + "=" + to_text(printable(label.second)); });
+    const Strings pairs =
+        mapped(labels, [](const auto& label) { return label.first + "=" + to_text(printable(label.second)); });
     text_ += fmt::format("{}{} {}\n", name_, labels.empty() ? "" : "{" + join(pairs, ",") + "}", value);
   }
 
@@ -33,19 +35,24 @@ void add_knobs(MetricsText& out, const AgentReport& report, const MetricSources&
     out.sample(value, {{"device", port->name}, {"knob", slot.setting->name}, {"layer", name_of(slot.layer)}});
   }
   out.family("drift", "Values that differ from the desired state.");
-  for (const Port& port : sources.ports) out.sample(std::ranges::count(report.drift, port.name, &Difference::port), {{"device", port.name}});
+  for (const Port& port : sources.ports)
+    out.sample(std::ranges::count(report.drift, port.name, &Difference::port), {{"device", port.name}});
   out.family("pending_reboot", "1 if a reboot would change what the port runs.");
-  for (const Port& port : sources.ports) out.sample(std::ranges::count(report.pending_reboot, port.name), {{"device", port.name}});
+  for (const Port& port : sources.ports)
+    out.sample(std::ranges::count(report.pending_reboot, port.name), {{"device", port.name}});
 }
 
 void add_traffic(MetricsText& out, const MetricSources& sources) {
-  for (const auto& [name, counter] : std::map<std::string, std::string>{{"cnps_sent_total", "np_cnp_sent"}, {"cnps_handled_total", "rp_cnp_handled"}}) {
+  for (const auto& [name, counter] : std::map<std::string, std::string>{{"cnps_sent_total", "np_cnp_sent"},
+                                                                        {"cnps_handled_total", "rp_cnp_handled"}}) {
     out.family(name, "The port's counter " + counter + ".");
     for (std::size_t i = 0; i < sources.counters.size(); ++i) {
-      if (const auto value = lookup(sources.counters[i].values, counter)) out.sample(*value, {{"device", sources.ports[i].name}});
+      if (const auto value = lookup(sources.counters[i].values, counter))
+        out.sample(*value, {{"device", sources.ports[i].name}});
     }
   }
-  const auto add_rate = [&](const std::string& name, const std::string& what, std::optional<double> PortTraffic::* rate) {
+  const auto add_rate = [&](const std::string& name, const std::string& what,
+                            std::optional<double> PortTraffic::* rate) {
     out.family(name, what + ", since the agent's last pass.");
     for (const PortTraffic& port : sources.traffic) {
       if (port.*rate) out.sample(*(port.*rate), {{"device", port.port}});

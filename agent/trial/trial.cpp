@@ -33,7 +33,8 @@ class Trial {
       measure_all();
     } catch (const Error& error) {
       end(std::string("stopped: ") + error.what());
-      throw Error(error.exit() == Exit::needs_person ? Exit::failed : error.exit(), std::string(error.what()) + ". The first settings are back", error.next());
+      throw Error(error.exit() == Exit::needs_person ? Exit::failed : error.exit(),
+                  std::string(error.what()) + ". The first settings are back", error.next());
     }
     const auto winner = winner_of(report_.arms);
     if (winner) report_.winner = report_.arms[*winner].name;
@@ -55,7 +56,10 @@ class Trial {
       if (!first) first = reply;
     });
     if (!first) return;
-    const Problem problem{fold_names(failed), first->answered ? first->cause : "no reply; a node that is cut off goes back by itself within " + format_duration(lease_)};
+    const Problem problem{fold_names(failed), first->answered
+                                                  ? first->cause
+                                                  : "no reply; a node that is cut off goes back by itself within " +
+                                                        format_duration(lease_)};
     throw Error(first->answered || step != "trial-begin" ? first->exit : Exit::refused, problem.sentence(),
                 is_local_ ? first->next : "nictune fleet status -w " + shell_word(problem.where));
   }
@@ -63,9 +67,11 @@ class Trial {
   void begin() const {
     std::vector<bool> differs(request_.candidates.size());
     ask_all("trial-begin", {{"candidates", request_.candidates}}, [&](const NodeReply& reply) {
-      for (std::size_t i = 0; i < differs.size(); ++i) differs[i] = differs[i] || reply.data.at("differs").at(i).get<bool>();
+      for (std::size_t i = 0; i < differs.size(); ++i)
+        differs[i] = differs[i] || reply.data.at("differs").at(i).get<bool>();
     });
-    if (!includes(differs, true)) throw Error(Exit::usage, "the NICs run these values already, so there is nothing to compare", "nictune status");
+    if (!includes(differs, true))
+      throw Error(Exit::usage, "the NICs run these values already, so there is nothing to compare", "nictune status");
   }
 
   void end(const std::string& summary) const {
@@ -80,7 +86,10 @@ class Trial {
     try {
       ask_all("trial-end", {{"summary", summary}, {"results", results}, {"report", report_}});
     } catch (const Error& error) {
-      throw Error(Exit::needs_person, fmt::format("the trial has ended ({}), but the first settings may not be back: {}", summary, error.what()), error.next());
+      throw Error(
+          Exit::needs_person,
+          fmt::format("the trial has ended ({}), but the first settings may not be back: {}", summary, error.what()),
+          error.next());
     }
   }
 
@@ -90,10 +99,13 @@ class Trial {
     if (interrupted()) throw Error(Exit::failed, "interrupted", "nictune status");
     context_.progress(stage + ": " + arm_name(arm));
     ask_all("trial-switch", {{"candidate", arm == 0 ? Json() : Json(arm - 1)}, {"lease", lease_}});
-    FleetSample sample = sample_during_benchmark(fleet_, nodes_, {.command = request_.command}, -1, request_.timeout, lease_);
+    FleetSample sample =
+        sample_during_benchmark(fleet_, nodes_, {.command = request_.command}, -1, request_.timeout, lease_);
     const NcclResult& nccl = *sample.nccl;
     if (!nccl.failure.empty() || nccl.busbw.value_or(0) <= 0) {
-      throw Error(Exit::failed, fmt::format("the benchmark failed under {}: {}", arm_name(arm), nccl.failure.empty() ? "it printed no AllReduce busbw" : nccl.failure),
+      throw Error(Exit::failed,
+                  fmt::format("the benchmark failed under {}: {}", arm_name(arm),
+                              nccl.failure.empty() ? "it printed no AllReduce busbw" : nccl.failure),
                   join(mapped(request_.command, shell_word), " "));
     }
     const Thresholds& limits = context_.config.thresholds;
@@ -106,7 +118,8 @@ class Trial {
     }
     Problems doubts = clues.spoilers;
     extend(doubts, counter_gaps(sample.whole.traffic, limits));
-    if (!doubts.empty()) throw Error(Exit::failed, "the measurement cannot be trusted: " + doubts.front().sentence(), doubts.front().next);
+    if (!doubts.empty())
+      throw Error(Exit::failed, "the measurement cannot be trusted: " + doubts.front().sentence(), doubts.front().next);
     saw_load_ |= totals.loaded_ports > 0;
     return {*nccl.busbw, totals};
   }
@@ -121,7 +134,9 @@ class Trial {
     }
     report_.arms = analyse_trial(arms, context_.config.thresholds);
     for (std::size_t arm = 0; arm < arms.size(); ++arm) report_.arms[arm].name = arm_name(arm);
-    if (!saw_load_) report_.notes.emplace_back("These NICs showed no load while the benchmark ran, so pauses and loss say nothing. Does it use them?");
+    if (!saw_load_)
+      report_.notes.emplace_back(
+          "These NICs showed no load while the benchmark ran, so pauses and loss say nothing. Does it use them?");
   }
 
   void offer(std::size_t winner) {
@@ -132,7 +147,8 @@ class Trial {
       report_.notes.push_back(fmt::format("The winner is not saved: {}.", error.what()));
     }
     if (!report_.saved.empty()) arguments = report_.saved.starts_with("./") ? report_.saved : request_.save_as;
-    report_.next = is_local_ ? "nictune apply " + arguments : fmt::format("nictune fleet apply {} -w {}", arguments, shell_word(report_.nodes));
+    report_.next = is_local_ ? "nictune apply " + arguments
+                             : fmt::format("nictune fleet apply {} -w {}", arguments, shell_word(report_.nodes));
   }
 
   const Context& context_;

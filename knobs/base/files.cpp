@@ -14,7 +14,9 @@
 namespace nictune {
 namespace {
 
-[[noreturn]] void throw_errno(const std::string& what) { throw std::system_error(errno, std::generic_category(), what); }
+[[noreturn]] void throw_errno(const std::string& what) {
+  throw std::system_error(errno, std::generic_category(), what);
+}
 
 // The first step of `path` that a user other than root controls. Links are followed, and their targets checked too.
 std::optional<Path> untrusted_step(const Path& path, bool is_parent, int links_left) {

@@ -93,14 +93,17 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::size_t width_of(std::string_view text) { return static_cast<std::size_t>(std::ranges::count_if(text, starts_character)); }
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
 
 std::string wrap_beside(const std::string& first_margin, const std::string& margin, std::string_view text) {
   std::string lines;
   do {
     const std::string& start = lines.empty() ? first_margin : margin;
     std::size_t end = 0;
-    for (std::size_t used = width_of(start); end < text.size() && (used < kPageWidth || !starts_character(text[end])); ++end) {
+    for (std::size_t used = width_of(start); end < text.size() && (used < kPageWidth || !starts_character(text[end]));
+         ++end) {
       used += starts_character(text[end]) ? 1 : 0;
     }
     if (const std::size_t space = text.rfind(' ', end), comma = text.rfind(',', end - 1); end < text.size()) {
@@ -145,7 +148,8 @@ std::string fold_names(const Strings& names) {
     }
   }
   Strings parts(unnumbered.begin(), unnumbered.end());
-  for (const auto& [around, numerals] : families) parts.push_back(around.first + fold_numerals(numerals) + around.second);
+  for (const auto& [around, numerals] : families)
+    parts.push_back(around.first + fold_numerals(numerals) + around.second);
   std::ranges::sort(parts, natural_less);
   return join(parts, ",");
 }

@@ -43,7 +43,8 @@ std::string printable(std::string_view text);
 
 constexpr std::size_t kPageWidth = 80;
 std::size_t width_of(std::string_view text);
-// Fills lines of the page's width, each after its margin. A word that is longer than a line breaks, at a comma if it can.
+// Fills lines of the page's width, each after its margin. A word that is longer than a line breaks, at a comma if it
+// can.
 std::string wrap_beside(const std::string& first_margin, const std::string& margin, std::string_view text);
 
 // The word as it has to be typed in a shell.

@@ -22,7 +22,7 @@ struct Launch {
   int input = -1;  // -1: /dev/null
   int output = -1;
   int errors = -1;
-  int held = -1;  // stays open in the child, as descriptor 3
+  int held = -1;                   // stays open in the child, as descriptor 3
   std::optional<Account> account;  // to run as, in place of root
   std::vector<gid_t> groups;
 };

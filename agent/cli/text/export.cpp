@@ -23,16 +23,20 @@ Json entry_json(const Entry& entry) {
   return json;
 }
 
-const char* const kCsvHeader = "entry,time,host,kind,status,who,ssh_origin,reason,summary,run,device,port,layer,setting,before,after\r\n";
+const char* const kCsvHeader =
+    "entry,time,host,kind,status,who,ssh_origin,reason,summary,run,device,port,layer,setting,before,after\r\n";
 
 std::string entry_csv(const Entry& entry) {
   const Actor author = author_of(entry.kind, entry.actor);
-  const Strings head{entry.time.iso(), entry.host, name_of(entry.kind), name_of(entry.status), author.who(), author.ssh_origin, entry.reason, entry.summary, entry.run};
+  const Strings head{entry.time.iso(),      entry.host,    name_of(entry.kind),
+                     name_of(entry.status), author.who(),  author.ssh_origin,
+                     entry.reason,          entry.summary, entry.run};
   const std::string start = fmt::format("{},{}", entry.id, join(mapped(head, csv_field), ","));
   std::string lines = entry.changes.empty() ? start + ",,,,,,\r\n" : "";
   for (const Change& change : entry.changes) {
-    lines += fmt::format("{},{},{},{},{},{},{}\r\n", start, csv_field(port_name(entry.ports, change.port)), csv_field(change.port.text), name_of(change.layer),
-                         change.setting->name, value_label(change.before), value_label(change.after));
+    lines += fmt::format("{},{},{},{},{},{},{}\r\n", start, csv_field(port_name(entry.ports, change.port)),
+                         csv_field(change.port.text), name_of(change.layer), change.setting->name,
+                         value_label(change.before), value_label(change.after));
   }
   return lines;
 }

@@ -8,7 +8,9 @@ namespace {
 constexpr std::size_t kLeastRoom = 16;
 
 std::string painted(const std::string& text, Tone tone) {
-  const auto colour = tone == Tone::good ? fmt::terminal_color::green : tone == Tone::bad ? fmt::terminal_color::red : fmt::terminal_color::yellow;
+  const auto colour = tone == Tone::good  ? fmt::terminal_color::green
+                      : tone == Tone::bad ? fmt::terminal_color::red
+                                          : fmt::terminal_color::yellow;
   return tone == Tone::plain ? text : fmt::format(fmt::fg(colour), "{}", text);
 }
 

@@ -31,7 +31,8 @@ void show_plan(Page& page, const ChangeReport& report);
 void show_aftermath(Page& page, const ChangeReport& report);
 
 // Alike ports and layers fold. The titles are those of `before` and `after`.
-void show_changes(Page& page, const Changes& changes, const Ports& ports, const std::string& before, const std::string& after);
+void show_changes(Page& page, const Changes& changes, const Ports& ports, const std::string& before,
+                  const std::string& after);
 void show_findings(Page& page, const Findings& findings, std::size_t indent);
 void show_history_row(Page& page, const std::string& id, const HistoryRow& row);
 

@@ -4,7 +4,9 @@ namespace nictune {
 namespace {
 
 Cell grade_cell(Grade grade) {
-  return grade == Grade::pass ? Cell("pass", Tone::good) : grade == Grade::fail ? Cell("FAIL", Tone::bad) : Cell("unknown", Tone::doubtful);
+  return grade == Grade::pass   ? Cell("pass", Tone::good)
+         : grade == Grade::fail ? Cell("FAIL", Tone::bad)
+                                : Cell("unknown", Tone::doubtful);
 }
 
 }  // namespace
@@ -33,7 +35,8 @@ void show(Page& page, const CheckReport& report) {
   std::vector<Row> rows;
   for (const Finding& line : report.summary) {
     constexpr std::size_t room = 57;  // one line each; the findings above have the rest
-    rows.push_back({line.item, grade_cell(line.grade), line.found.size() > room ? line.found.substr(0, room - 3) + "..." : line.found});
+    rows.push_back({line.item, grade_cell(line.grade),
+                    line.found.size() > room ? line.found.substr(0, room - 3) + "..." : line.found});
   }
   page.table(rows);
 }

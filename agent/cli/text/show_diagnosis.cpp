@@ -15,19 +15,32 @@ std::string rate_cell(std::optional<double> rate) {
 std::string share_cell(std::optional<double> share) { return share ? fmt::format("{:.1f}%", *share * 100) : "?"; }
 
 void show_rates(Page& page, const Diagnosis& diagnosis) {
-  std::vector<Row> rows{{"", "Gb/s", "", "marks", "CNPs/s", "", "loss", "paused", "", ""}, {"port", "out", "in", "/s", "sent", "handled", "/s", "by fabric", "by NIC", ""}};
+  std::vector<Row> rows{{"", "Gb/s", "", "marks", "CNPs/s", "", "loss", "paused", "", ""},
+                        {"port", "out", "in", "/s", "sent", "handled", "/s", "by fabric", "by NIC", ""}};
   for (const PortTraffic& port : diagnosis.ports) {
-    rows.push_back({port.port, rate_cell(port.tx_gbps), rate_cell(port.rx_gbps), rate_cell(port.marks), rate_cell(port.cnps_sent), rate_cell(port.cnps_handled),
-                    rate_cell(port.loss), share_cell(port.rx_paused), share_cell(port.tx_paused), {port.faults.empty() ? "" : "FAULT", Tone::bad}});
+    rows.push_back({port.port,
+                    rate_cell(port.tx_gbps),
+                    rate_cell(port.rx_gbps),
+                    rate_cell(port.marks),
+                    rate_cell(port.cnps_sent),
+                    rate_cell(port.cnps_handled),
+                    rate_cell(port.loss),
+                    share_cell(port.rx_paused),
+                    share_cell(port.tx_paused),
+                    {port.faults.empty() ? "" : "FAULT", Tone::bad}});
   }
   page.table(rows);
   page.gap();
   if (const Totals& totals = diagnosis.totals; totals.loaded_ports > 0) {
-    page.say(fmt::format("Over {} and {}, for each packet: marks {}, CNPs {}, loss {}.", count_of(totals.loaded_ports, "loaded port"), format_duration(diagnosis.window),
-                         one_in(totals.marks_per_packet), one_in(totals.cnps_per_packet), one_in(totals.loss_per_packet)));
+    page.say(fmt::format("Over {} and {}, for each packet: marks {}, CNPs {}, loss {}.",
+                         count_of(totals.loaded_ports, "loaded port"), format_duration(diagnosis.window),
+                         one_in(totals.marks_per_packet), one_in(totals.cnps_per_packet),
+                         one_in(totals.loss_per_packet)));
   }
   if (diagnosis.busbw) {
-    page.say(fmt::format("busbw: {:g} GB/s{}.", *diagnosis.busbw, diagnosis.expected_busbw ? fmt::format(" of an expected {:g}", *diagnosis.expected_busbw) : ""));
+    page.say(
+        fmt::format("busbw: {:g} GB/s{}.", *diagnosis.busbw,
+                    diagnosis.expected_busbw ? fmt::format(" of an expected {:g}", *diagnosis.expected_busbw) : ""));
   }
 }
 
@@ -43,8 +56,11 @@ void show_verdict(Page& page, const Diagnosis& diagnosis, const Strings& outlier
                        : diagnosis.verdict == Verdict::under_reacting ? "make senders slower"
                        : diagnosis.verdict == Verdict::inconclusive   ? "not tune on this evidence"
                                                                       : "not tune";
-  const std::string record = !diagnosis.run.empty() ? "; run " + diagnosis.run : diagnosis.entry != 0 ? fmt::format("; entry {}", diagnosis.entry) : "";
-  page.table({{"Verdict:", fmt::format("{} (apply may {}{})", name_of(diagnosis.verdict), allows, record)}, {"Rule:", diagnosis.rule + "."}});
+  const std::string record = !diagnosis.run.empty() ? "; run " + diagnosis.run
+                             : diagnosis.entry != 0 ? fmt::format("; entry {}", diagnosis.entry)
+                                                    : "";
+  page.table({{"Verdict:", fmt::format("{} (apply may {}{})", name_of(diagnosis.verdict), allows, record)},
+              {"Rule:", diagnosis.rule + "."}});
 }
 
 }  // namespace
@@ -57,7 +73,8 @@ void show(Page& page, const Diagnosis& diagnosis) {
 void show(Page& page, const FleetDiagnosis& result) {
   page.say(fmt::format("{}; each rail's mean over those under load:", count_of(result.nodes, "node")));
   show_rates(page, result.diagnosis);
-  page.say(fmt::format("CNPs each second, in all: {} sent, {} handled.", rate_cell(result.cnps_sent_per_second), rate_cell(result.cnps_handled_per_second)));
+  page.say(fmt::format("CNPs each second, in all: {} sent, {} handled.", rate_cell(result.cnps_sent_per_second),
+                       rate_cell(result.cnps_handled_per_second)));
   if (!result.idle.empty()) page.say("Idle, and left out: " + result.idle + ".");
   show_verdict(page, result.diagnosis, result.outliers);
 }

@@ -12,7 +12,8 @@ struct StatusColumn {
 };
 
 std::string column_letter(std::size_t index) {
-  return (index < 26 ? "" : std::string(1, static_cast<char>('A' + index / 26 - 1))) + static_cast<char>('A' + index % 26);
+  return (index < 26 ? "" : std::string(1, static_cast<char>('A' + index / 26 - 1))) +
+         static_cast<char>('A' + index % 26);
 }
 
 // Takes as many tables as it needs to keep to the page. What differs from the first group is marked.
@@ -28,7 +29,9 @@ void show_columns(Page& page, const StatusColumn& defaults, const std::vector<St
       for (std::size_t row = 0; row < names.size(); ++row) {
         const std::string& cell = columns[end].cells[row];
         const bool is_odd = cell != columns.front().cells[row];
-        rows[row + 1].emplace_back(is_odd ? cell + "*" : cell, is_odd ? Tone::bad : contains(cell, "/") ? Tone::doubtful : Tone::plain);
+        rows[row + 1].emplace_back(is_odd ? cell + "*" : cell, is_odd                ? Tone::bad
+                                                               : contains(cell, "/") ? Tone::doubtful
+                                                                                     : Tone::plain);
       }
     }
     page.gap();
@@ -43,16 +46,20 @@ void show(Page& page, const NodeStatus& status) {
   Groups<std::array<Strings, 3>, Port> alike;
   for (const Port& port : ports) {
     alike.add({mapped(all_knobs(), [&](Setting knob) { return status.cell(port, knob); }),
-               mapped(all_knobs(), [&](Setting knob) { return status.default_cell(port, knob); }), {port.firmware}}, port);
+               mapped(all_knobs(), [&](Setting knob) { return status.default_cell(port, knob); }),
+               {port.firmware}},
+              port);
   }
   alike.put_largest_first();
-  page.say(fmt::format("{}: {} on {}", status.host, count_of(ports.size(), "port"), count_of(by_card(ports).size(), "card")));
+  page.say(fmt::format("{}: {} on {}", status.host, count_of(ports.size(), "port"),
+                       count_of(by_card(ports).size(), "card")));
   std::vector<StatusColumn> columns;
   StatusColumn defaults{"default", alike.begin()->first[1]};
   bool has_triples = false;
   for (const auto& [values, members] : alike) {
     columns.push_back({column_letter(columns.size()), values[0]});
-    page.say(fmt::format("{}: {} (firmware {})", columns.back().title, fold_ports(members), members.front().firmware), 2, 3);
+    page.say(fmt::format("{}: {} (firmware {})", columns.back().title, fold_ports(members), members.front().firmware),
+             2, 3);
     for (std::size_t row = 0; row < defaults.cells.size(); ++row) {
       std::string& usual = defaults.cells[row];
       const std::string& own = values[1][row];
@@ -63,7 +70,8 @@ void show(Page& page, const NodeStatus& status) {
   for (const std::string& left_out : status.selection.left_out) page.say("Left out: " + left_out, 2, 2);
   show_columns(page, defaults, columns);
   page.gap();
-  page.say(has_triples ? "One value: live, current and next boot agree. Three: live/current/next boot, where - has no live file and ? could not be read."
+  page.say(has_triples ? "One value: live, current and next boot agree. Three: live/current/next boot, where - has no "
+                         "live file and ? could not be read."
                        : "Live, current and next-boot values agree.");
   if (columns.size() > 1) page.say("* differs from A.");
   if (const Ports waiting = awaiting_reboot(status.seen, ports); !waiting.empty()) {
@@ -75,10 +83,14 @@ void show(Page& page, const NodeStatus& status) {
 
 void show(Page& page, const Comparison& comparison) {
   const std::string against = comparison.profile.empty() ? "the desired state" : comparison.profile;
-  const std::string verb = comparison.matches ? "matches" : comparison.differences.empty() ? "is not known to match" : "differs from";
-  page.say(fmt::format("{} {} {}{}", fold_names(comparison.ports), verb, against, comparison.differences.empty() ? "." : ":"));
+  const std::string verb = comparison.matches               ? "matches"
+                           : comparison.differences.empty() ? "is not known to match"
+                                                            : "differs from";
+  page.say(fmt::format("{} {} {}{}", fold_names(comparison.ports), verb, against,
+                       comparison.differences.empty() ? "." : ":"));
   std::vector<Row> rows{{"knob", "found", "wanted", "ports"}};
-  for (const Finding& fact : difference_facts(comparison)) rows.push_back({fact.item, {fact.found, Tone::bad}, fact.wanted, fact.where.empty() ? "all" : fact.where});
+  for (const Finding& fact : difference_facts(comparison))
+    rows.push_back({fact.item, {fact.found, Tone::bad}, fact.wanted, fact.where.empty() ? "all" : fact.where});
   if (rows.size() > 1) page.table(rows, 2);
   for (const std::string& left_out : comparison.left_out) page.say("Left out: " + left_out, 0, 2);
   page.say_each(comparison.notes);
