@@ -26,3 +26,7 @@ function(add_end_to_end_tests folder label)
 endfunction()
 
 add_end_to_end_tests(e2e program rapidcheck)
+
+add_executable(nictune-bench)
+nictune_sources(nictune-bench bench)
+target_link_libraries(nictune-bench PRIVATE test-support journal)
