@@ -1,49 +1,9 @@
-// Looking things up in the journal. No query but a filtered search takes longer as the journal grows.
+// Reading entries and changes. No query here takes longer as the journal grows.
 #include "journal/storage.h"
 #include "knobs/base/ranges.h"
 
 namespace nictune {
 namespace {
-
-template <class Enum>
-std::string sql_list(const std::vector<Enum>& values) {
-  return join(mapped(values, [](Enum value) { return "'" + name_of(value) + "'"; }));
-}
-
-class Conditions {
- public:
-  void add(const std::string& sql, const Strings& parameters = {}) {
-    sql_ += " AND " + sql;
-    extend(parameters_, parameters);
-  }
-  const std::string& sql() const { return sql_; }
-  void bind(SQLite::Statement& query) const {
-    int index = 0;
-    for (const std::string& parameter : parameters_) query.bind(++index, parameter);
-  }
-
- private:
-  std::string sql_;
-  Strings parameters_;
-};
-
-void add_change_conditions(Conditions& where, const Filter& filter) {
-  if (!filter.setting && filter.devices.empty()) return;
-  Conditions row;
-  Strings parameters;
-  if (filter.setting) {
-    row.add("setting = ?");
-    parameters.push_back((*filter.setting)->name);
-  }
-  if (!filter.devices.empty()) {
-    row.add(fmt::format("(port IN ({0}) OR device IN ({0}))", join(Strings(filter.devices.size(), "?"))));
-    extend(parameters, filter.devices);
-    extend(parameters, filter.devices);
-  }
-  where.add(fmt::format("EXISTS (SELECT 1 FROM changes {} WHERE entry = id{})",
-                        filter.setting ? "INDEXED BY changes_by_setting" : "", row.sql()),
-            parameters);
-}
 
 Change change_in(SQLite::Statement& row, Layer layer) {
   return {{row.getColumn(0).getString()},
@@ -60,34 +20,6 @@ Json Journal::memo(const std::string& name) const {
     SQLite::Statement query(*database_, "SELECT value FROM memos WHERE name = ?");
     query.bind(1, name);
     return query.executeStep() ? Json::parse(query.getColumn(0).getText()) : Json();
-  });
-}
-
-std::vector<EntryId> Journal::find_ids(const Filter& filter) const {
-  Conditions where;
-  // A + keeps SQLite from an index that most entries would match.
-  const bool by_run = !filter.run.empty();
-  const bool by_kind = !by_run && !filter.kinds.empty();
-  if (by_run) where.add("run = ?", {filter.run});
-  if (!filter.kinds.empty()) where.add(fmt::format("{}kind IN ({})", by_kind ? "" : "+", sql_list(filter.kinds)));
-  if (!filter.statuses.empty()) {
-    where.add(fmt::format("{}status IN ({})", by_run || by_kind ? "+" : "", sql_list(filter.statuses)));
-  }
-  if (filter.hidden_kind) where.add("kind != ?", {name_of(*filter.hidden_kind)});
-  if (!filter.user.empty()) where.add("? COLLATE NOCASE IN (login, claimed)", {filter.user});
-  if (filter.since) where.add(fmt::format("time >= {}", filter.since->unix_seconds));
-  if (filter.until) where.add(fmt::format("time <= {}", filter.until->unix_seconds));
-  if (filter.after != 0) where.add(fmt::format("id > {}", filter.after));
-  if (filter.before != 0) where.add(fmt::format("id < {}", filter.before));
-  add_change_conditions(where, filter);
-  return guarded([&] {
-    SQLite::Statement query(*database_,
-                            fmt::format("SELECT id FROM entries WHERE 1{} ORDER BY id DESC LIMIT {}", where.sql(),
-                                        filter.limit == 0 ? "-1" : std::to_string(filter.limit)));
-    where.bind(query);
-    std::vector<EntryId> ids;
-    while (query.executeStep()) ids.push_back(query.getColumn(0).getInt64());
-    return ids;
   });
 }
 

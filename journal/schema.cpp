@@ -27,6 +27,8 @@ constexpr std::array<std::string_view, 1> kSteps{R"(
     PRIMARY KEY (entry, position)) WITHOUT ROWID;
   CREATE INDEX changes_by_slot ON changes (layer, port, setting, entry);
   CREATE INDEX changes_by_setting ON changes (setting, entry);
+  CREATE INDEX changes_by_port ON changes (port, entry, setting);
+  CREATE INDEX changes_by_device ON changes (device, entry, setting);
 
   CREATE TABLE entries (
     id      INTEGER PRIMARY KEY,

@@ -6,6 +6,7 @@
 
 #include "journal/journal.h"
 #include "knobs/base/error.h"
+#include "knobs/base/ranges.h"
 
 namespace nictune {
 
@@ -23,6 +24,11 @@ auto Journal::guarded(const Action& action) const {
   } catch (const std::invalid_argument& error) {
     throw damaged_journal(path_, error.what());
   }
+}
+
+template <class Enum>
+std::string sql_list(const std::vector<Enum>& values) {
+  return join(mapped(values, [](Enum value) { return "'" + name_of(value) + "'"; }));
 }
 
 std::string record_hash(const std::string& previous, EntryId entry, const std::string& body);
