@@ -52,6 +52,10 @@ Answer verify_journal(const Context& context, const Path& path) {
   }
   return {result.faults.empty() ? Exit::ok : Exit::findings, [=] { return Json(result); },
           [=](Page& page) {
+            if (result.records == 0 && result.faults.empty()) {
+              page.say("There is nothing to verify: the journal is empty or absent.");
+              return;
+            }
             page.say_each(result.faults);
             page.say(result.faults.empty() ? fmt::format("The chain of {} is intact.",
                                                          count_of(static_cast<std::size_t>(result.records), "record"))
