@@ -4,6 +4,27 @@
 #include "knobs/base/ranges.h"
 
 namespace nictune {
+namespace {
+
+// A command that would not wait for the lock is refused, and that is an entry like any other refusal.
+Lock lock_or_journal_refusal(const Context& context, Seconds patience) {
+  try {
+    return Lock::for_writing(context, patience);
+  } catch (const Error& refusal) {
+    if (patience > Seconds(0)) throw;
+    try {
+      Journal journal = context.open_journal();
+      journal.require_sound();
+      Entry entry = context.new_entry(Kind::refusal, "a change, for want of the lock");
+      entry.details["refused"] = refusal.what();
+      journal.append(entry);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the lock is the cause that the caller needs
+    }
+    throw;
+  }
+}
+
+}  // namespace
 
 NodeAccess::NodeAccess(const Context& given, Lock lock, bool records)
     : context(given),
@@ -27,7 +48,7 @@ NodeAccess NodeAccess::reader(const Context& context) {
 }
 
 NodeAccess NodeAccess::writer(const Context& context, Seconds patience) {
-  NodeAccess node(context, Lock::for_writing(context, patience), true);
+  NodeAccess node(context, lock_or_journal_refusal(context, patience), true);
   node.is_writer_ = true;
   node.journal().require_sound();
   return node;
