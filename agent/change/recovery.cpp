@@ -30,11 +30,29 @@ State recovery_target(const NodeAccess& node, const Entry& entry) {
   });
 }
 
+// A failed write can damage a knob that it was not meant to change, and a boot since has made that the live value.
+State live_values_to_mend(const State& target, const Observation& seen) {
+  State live;
+  for (const auto& [slot, value] : target.only(Layer::next_boot)) {
+    const auto loaded = lookup(seen.values, slot.in(Layer::current));
+    if (loaded && loaded != value && loaded == lookup(seen.values, slot.in(Layer::live)))
+      live[slot.in(Layer::live)] = value;
+  }
+  return live;
+}
+
 void finish_backwards(NodeAccess& node, Entry& entry, bool disrupt) {
   State target = recovery_target(node, entry);
   const Ports ports =
       filtered(node.present, [&](const Port& port) { return find_port(entry.ports, port.id) != nullptr; });
-  const Observation seen = observe(node.tools, ports, query_for(target));
+  const bool rebooted = entry.boot_id != node.context.root.boot_id();
+  Query query = query_for(target);
+  if (rebooted) {
+    query.columns = Columns::all;
+    query.running.insert(query.flash.begin(), query.flash.end());
+  }
+  const Observation seen = observe(node.tools, ports, query);
+  if (rebooted) target.overlay(live_values_to_mend(target, seen));
   std::erase_if(target, [&](const auto& item) { return seen.absent.contains(item.first); });
 
   Outcome outcome = node.context.outcome(
