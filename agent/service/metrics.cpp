@@ -27,6 +27,11 @@ class MetricsText {
   std::string text_;
 };
 
+bool was_wholly_read(const Observation& seen, const Port& port) {
+  const auto is_own = [&](const auto& item) { return item.first.port == port.id; };
+  return std::ranges::none_of(seen.unknown, is_own) && std::ranges::any_of(seen.values.only(Layer::next_boot), is_own);
+}
+
 void add_knobs(MetricsText& out, const AgentReport& report, const MetricSources& sources) {
   out.family("knob", "A knob's value, in its own unit.");
   for (const auto& [slot, value] : sources.seen.values) {
@@ -34,12 +39,15 @@ void add_knobs(MetricsText& out, const AgentReport& report, const MetricSources&
     if (port == nullptr || slot.layer == Layer::factory) continue;
     out.sample(value, {{"device", port->name}, {"knob", slot.setting->name}, {"layer", name_of(slot.layer)}});
   }
+  // Zero says that all is well, which nobody knows of a port that was not read.
+  const auto add_count = [&](const Port& port, std::ptrdiff_t count) {
+    if (count > 0 || was_wholly_read(sources.seen, port)) out.sample(count, {{"device", port.name}});
+  };
   out.family("drift", "Values that differ from the desired state.");
   for (const Port& port : sources.ports)
-    out.sample(std::ranges::count(report.drift, port.name, &Difference::port), {{"device", port.name}});
+    add_count(port, std::ranges::count(report.drift, port.name, &Difference::port));
   out.family("pending_reboot", "1 if a reboot would change what the port runs.");
-  for (const Port& port : sources.ports)
-    out.sample(std::ranges::count(report.pending_reboot, port.name), {{"device", port.name}});
+  for (const Port& port : sources.ports) add_count(port, std::ranges::count(report.pending_reboot, port.name));
 }
 
 void add_traffic(MetricsText& out, const MetricSources& sources) {
