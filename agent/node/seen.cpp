@@ -71,6 +71,9 @@ bool reboot_explains(const Sighting& last, const State& observed, const Slot& sl
   if (!is_lost_at_boot(slot.layer) || !last.outdated.contains(slot)) return false;
   if (slot.layer == Layer::qos || slot.setting->role == Role::companion) return true;
   const auto flash = lookup(last.values, slot.in(Layer::next_boot));
+  if (!flash && !last.card_events.contains(slot.port.text)) {  // never read, as after --live-only alone
+    return lookup(observed, slot.in(Layer::current)).value_or(observed.at(slot)) == observed.at(slot);
+  }
   const bool flash_stands = flash && lookup(observed, slot.in(Layer::next_boot)) == flash;
   return observed.at(slot) == flash || (flash_stands && observed.at(slot) == lookup(observed, slot.in(Layer::current)));
 }
