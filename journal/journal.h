@@ -47,7 +47,7 @@ struct Verification {
 // Must not be open across a fork.
 class Journal {
  public:
-  // Creates the file if there is none. `log_name` is the tag of its lines in syslog.
+  // Creates the file if there is none. `log_name` is the tag of its lines in syslog; if empty, none is sent.
   Journal(Path path, std::string log_name);
   Journal(Journal&&) noexcept;
   ~Journal();
