@@ -25,7 +25,7 @@ function(add_end_to_end_tests folder label)
   gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${label})
 endfunction()
 
-add_end_to_end_tests(e2e program rapidcheck)
+add_end_to_end_tests(e2e program journal rapidcheck)
 
 add_executable(nictune-bench)
 nictune_sources(nictune-bench bench)

@@ -134,14 +134,15 @@ GateDecision decide_gate(const Changes& changes, const Ports& ports, const State
   for (const Change& change : hardware_only(changes)) planned[change.slot().in(Layer::live)] = change.after;
 
   std::optional<GateDecision> deciding;
+  const Ports changed =
+      filtered(ports, [&](const Port& port) { return includes(mapped(gated, &Change::port), port.id); });
   Ports refused;
-  for (const Port& port : ports) {
-    if (!includes(mapped(gated, &Change::port), port.id)) continue;
+  for (const Port& port : changed) {
     GateDecision decision = PortGate(port, direction, running, planned).decide(evidence);
     if (!decision.open) refused.push_back(port);
     if (!deciding || (deciding->open && (!decision.open || deciding->notes.empty()))) deciding = std::move(decision);
   }
-  if (!refused.empty() && refused.size() < ports.size()) deciding->why = fold_ports(refused) + ": " + deciding->why;
+  if (!refused.empty() && refused.size() < changed.size()) deciding->why = fold_ports(refused) + ": " + deciding->why;
   deciding->direction = direction;
   return *deciding;
 }

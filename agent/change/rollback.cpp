@@ -45,6 +45,8 @@ ChangeReport choose_and_undo(NodeAccess& node, const RollbackRequest& request) {
   Undo job{.options = request.options, .back_to = request.back_to};
   if (request.back_to) {
     job.title = "everything after " + entry_title(entry_or_error(journal, *request.back_to));
+    // Puts on record what others have changed unseen, which is as much a part of "after" as the rest.
+    node.observe(node.context.select(node.present).ports, {tunable_knobs(), tunable_knobs()});
     job.entries = changes_after(*journal, *request.back_to);
     if (job.entries.empty())
       return {.headline = fmt::format("Nothing to do: nothing has changed since entry {}.", *request.back_to)};

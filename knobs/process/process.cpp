@@ -10,13 +10,11 @@
 #include <csignal>
 #include <mutex>
 #if BOOST_VERSION >= 108600
-#include <boost/process/v1/args.hpp>
 #include <boost/process/v1/child.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
 namespace bp = boost::process::v1;
 #else
-#include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
@@ -24,6 +22,7 @@ namespace bp = boost::process;
 #endif
 
 #include "knobs/base/error.h"
+#include "knobs/base/ranges.h"
 
 namespace nictune {
 namespace {
@@ -55,19 +54,26 @@ void prepare_child(const Launch& launch) {
   sigprocmask(SIG_SETMASK, &blocked, nullptr);
 }
 
+std::vector<char*> c_strings(const Strings& words) {
+  std::vector<char*> pointers = mapped(words, [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 pid_t spawn(const Launch& launch) {
   // Boost.Process opens its error pipe without O_CLOEXEC, so two threads must not launch at once.
   static std::mutex one_at_a_time;
   const std::lock_guard guard(one_at_a_time);
-  Strings variables = launch.environment;
-  std::vector<char*> environment;
-  for (std::string& variable : variables) environment.push_back(variable.data());
-  environment.push_back(nullptr);
-
+  const std::vector<char*> arguments = c_strings(launch.command);
+  const std::vector<char*> environment = c_strings(launch.environment);
+  // Not through bp::args, which strips quotes from an argument and cannot take an empty one.
+  const auto set_vectors = [&](auto& executor) {
+    executor.cmd_line = arguments.data();
+    executor.env = const_cast<char**>(environment.data());
+  };
   std::error_code error;
   bp::child child(
-      bp::exe = launch.command.front(), bp::args = Strings(launch.command.begin() + 1, launch.command.end()), error,
-      bp::extend::on_setup = [&](auto& executor) { executor.env = environment.data(); },
+      bp::exe = launch.command.front(), error, bp::extend::on_setup = set_vectors,
       bp::extend::on_exec_setup = [&](auto&) { prepare_child(launch); });
   if (error) throw std::system_error(error, "cannot run " + launch.command.front());
   child.detach();

@@ -23,7 +23,8 @@ std::string goal_label(double measured, double goal, const std::string& unit) {
 int run_benchmarks(Strings names) {
   const Strings known = mapped(benchmarks(), [](const auto& item) { return item.first; });
   for (const std::string& name : names.empty() ? known : names) {
-    if (!includes(known, name)) throw std::runtime_error(fmt::format("no benchmark is named {}; there are {}", name, join(known)));
+    if (!includes(known, name))
+      throw std::runtime_error(fmt::format("no benchmark is named {}; there are {}", name, join(known)));
     std::cout << "== " << name << '\n' << std::flush;
     benchmarks().at(name)();
   }
@@ -54,7 +55,8 @@ std::vector<Seconds> median_times(const std::vector<std::function<void()>>& acti
 Ran must(const Strings& command, int exit, const Surroundings& surroundings) {
   Ran ran = run(command, surroundings);
   if (ran.exit == exit) return ran;
-  throw std::runtime_error(fmt::format("{} exited {}, not {}: {:.2000}", join(command, " "), ran.exit, exit, ran.said()));
+  throw std::runtime_error(
+      fmt::format("{} exited {}, not {}: {:.2000}", join(command, " "), ran.exit, exit, ran.said()));
 }
 
 double peak_megabytes(const Strings& command) {
@@ -62,11 +64,14 @@ double peak_megabytes(const Strings& command) {
   return std::stod(std::string(split(ran.err).back())) / 1024;
 }
 
-void report(const std::string& what, const std::string& measured) { std::cout << what << ": " << measured << '\n' << std::flush; }
+void report(const std::string& what, const std::string& measured) {
+  std::cout << what << ": " << measured << '\n' << std::flush;
+}
 
 void report_ratio(const std::string& what, Seconds time, Seconds yardstick, std::optional<double> at_most) {
   const double ratio = time / yardstick;
-  report(what, fmt::format("{} / {} = {:.2f}x{}", time_label(time), time_label(yardstick), ratio, at_most ? goal_label(ratio, *at_most, "x") : ""));
+  report(what, fmt::format("{} / {} = {:.2f}x{}", time_label(time), time_label(yardstick), ratio,
+                           at_most ? goal_label(ratio, *at_most, "x") : ""));
 }
 
 void report_at_most(const std::string& what, double measured, double goal, const std::string& unit) {

@@ -22,7 +22,8 @@ double peak_megabytes(const Strings& command);
 
 void report(const std::string& what, const std::string& measured);
 // "what: 12.0 ms / 10.0 ms = 1.20x (goal: at most 1.1x, MISSED)".
-void report_ratio(const std::string& what, Seconds time, Seconds yardstick, std::optional<double> at_most = std::nullopt);
+void report_ratio(const std::string& what, Seconds time, Seconds yardstick,
+                  std::optional<double> at_most = std::nullopt);
 void report_at_most(const std::string& what, double measured, double goal, const std::string& unit);
 
 // NICTUNE_BENCH_<NAME> from the environment, for a shorter or longer run than `usual`.

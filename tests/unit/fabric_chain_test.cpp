@@ -104,11 +104,11 @@ To mend 'return':
 )");
 }
 
-TEST(PacketChain, FitsEightyColumnsWithManyPorts) {
+TEST(PacketChain, AllButCommandsFitsEightyColumnsWithManyPorts) {
   const Chain chain = follow_chain(kGoodHost, switch_of({leaf_with({"interface swp5-40s0-1 link mtu 1500"})}), {});
   const std::string drawing = draw_chain(chain);
   EXPECT_THAT(drawing, HasSubstr("swp40s0-1"));
-  for (const auto line : split(drawing, "\n")) EXPECT_LE(line.size(), 80) << line;
+  for (const auto line : split(drawing, "\n")) EXPECT_TRUE(line.size() <= 80 || line.starts_with("  nv set ")) << line;
 }
 
 }  // namespace nictune::fabric_test

@@ -5,7 +5,7 @@
 #include "agent/fabric/chain.h"
 #include "agent/fabric/switch.h"
 #include "knobs/base/ranges.h"
-#include "tests/unit/nccl_captures.h"
+#include "tests/unit/captures.h"
 
 namespace nictune::fabric_test {
 

@@ -6,7 +6,7 @@
 
 #include <thread>
 
-#include "tests/unit/nccl_captures.h"
+#include "tests/unit/captures.h"
 
 namespace nictune::nccl_test {
 

@@ -16,9 +16,11 @@ class CaptureTest : public testing::Test {
     if (!path_exists(folder())) GTEST_SKIP() << folder() << " is absent";
   }
 
+  static std::string capture(const std::string& name) { return read_user_file(folder() / name, 1, "").text; }
+
   // The capture as it is, with CRLF, below a prompt, and behind the labels of clush, srun and mpirun.
   static Strings forms_of(const std::string& name, const std::string& command) {
-    const std::string text = read_user_file(folder() / name, 1, "").text;
+    const std::string text = capture(name);
     const auto around_lines = [&](const std::string& before, const std::string& after) {
       std::string lines = before;
       for (const char letter : text)
