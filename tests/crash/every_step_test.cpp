@@ -1,11 +1,9 @@
+#include "tests/crash/stage.h"
 #include "tests/support/crash_lab.h"
-#include "tests/support/expectations.h"
 #include "tests/support/random_faults.h"
 
 namespace nictune::testing {
 namespace {
-
-using ::testing::IsEmpty;
 
 // Goes on until the command ends unstruck, so that no step is missed should their number vary.
 void strike_throughout(const CrashLab& lab, const std::string& action, int stride) {
@@ -43,6 +41,26 @@ TEST(KillAtEveryStep, OfAnApplyWithQos) {
 TEST(OtherCrashes, OfAnApply) { strike_a_sample(apply_scene(), {"kill-all", "power-cut", "interrupt", "hangup"}); }
 TEST(OtherCrashes, OfARollback) { strike_a_sample(rollback_scene(), {"power-cut", "interrupt"}); }
 TEST(OtherCrashes, OfARecovery) { strike_a_sample(recovery_scene(), {"power-cut"}); }
+
+TEST(FullDisk, AnApplyWhoseOutcomeCannotBeJournaledIsTakenBack) {
+  const CrashLab lab(apply_scene());
+  const Aftermath aftermath =
+      lab.suffer({.step = lab.steps_to_last_commit(), .write_fault = {"--fail-writes", "journal.db"}});
+  EXPECT_THAT(aftermath.complaints, IsEmpty());
+  EXPECT_EQ(aftermath.exit, 4);
+}
+
+TEST(CrashLab, SeesARecoveryThatLeavesTheNodeChanged) {
+  Scene scene = apply_scene();
+  scene.prepare = [](const NodeView& node) {
+    wrap_mstconfig(node,
+                   R"(case "$*" in *=300) echo 9 >"$root/sys/kernel/debug/mlx5/0000:18:00.0/cc_params/rp_gd"; esac)");
+  };
+  const CrashLab lab(scene);
+  const std::string complaints = join(lab.suffer({.step = lab.steps_to_last_commit(), .action = "kill"}).complaints);
+  for (const char* complaint : {"the node is split", "exit 4 is a lie", "the journal says [failed]"})
+    EXPECT_THAT(complaints, HasSubstr(complaint));
+}
 
 TEST(RandomFaults, SplitNoNodeAndTellNoLie) {
   const FaultTally tally = run_random_faults(1, 36);

@@ -18,7 +18,7 @@ std::string sql_on(const NodeView& node, const std::string& statements) {
 }
 
 void install_script(const NodeView& node, const std::string& relative, const std::string& body) {
-  const Path script = node.write(relative, fmt::format("#!/bin/sh\nroot='{}'\n{}\n", node.root().string(), body));
+  const Path script = node.write(relative, fmt::format("#!/bin/sh\nroot=${{0%/{}}}\n{}\n", relative, body));
   std::filesystem::permissions(script, std::filesystem::perms(0755));
 }
 

@@ -26,6 +26,7 @@ std::string time_reset_of(const NodeView& node);
 // Throws if it fails.
 std::string sql_on(const NodeView& node, const std::string& statements);
 
+// In `body`, $root is the node's folder.
 void install_script(const NodeView& node, const std::string& relative, const std::string& body);
 // Puts `prologue` in front of the node's mstconfig.
 void wrap_mstconfig(const NodeView& node, const std::string& prologue);

@@ -65,6 +65,30 @@ TEST(Worker, RecoveryWaitsForTheToolOfAKilledWorker) {
   EXPECT_TRUE(write.was_left_in_peace());
 }
 
+TEST(Worker, TheCallerRecoversIfTheWatcherDiesToo) {
+  const VirtualNode node(kTwoCards);
+  const std::string before = node.snapshot();
+  const HeldWrite write(node);
+  Background apply(node.command(kTune));
+  const pid_t worker = parent_of(write.await());
+  kill(parent_of(worker), SIGKILL);
+  kill(worker, SIGKILL);
+  write.release();
+  EXPECT_THAT(apply.wait(), Exits(4, {"interrupted, then recovered"}));
+  EXPECT_EQ(node.snapshot(), before);
+}
+
+TEST(Worker, WhatCannotBeRestoredBlocksChangesUntilItIsAbandoned) {
+  const VirtualNode node(kTwoCards);
+  leave_unfinished(node, kTune);
+  node.set_fault("40", "fault-write-lost", "-1");
+  EXPECT_THAT(node.nictune({"recover"}), Exits(5, {"Not restored"}));
+  EXPECT_EQ(time_reset_of(node), "300/300/100 300/300/300");
+  EXPECT_THAT(node.force_apply({"long-haul"}), Exits(5));
+  EXPECT_THAT(node.nictune({"recover", "--abandon"}), Exits(0, {"Abandoned entry 1"}));
+  EXPECT_THAT(story_of(node), ElementsAre("apply abandoned"));
+}
+
 TEST(Worker, CtrlCDuringAWriteReachesNoTool) {
   const VirtualNode node(kTwoCards);
   const HeldWrite write(node);

@@ -104,6 +104,8 @@ CrashLab::CrashLab(Scene scene) : scene_(std::move(scene)), original_(scene_.nod
     throw std::runtime_error(scene_.name + " does not do its work even when it is left alone");
 }
 
+int CrashLab::steps_to_last_commit() const { return steps_ - kStepsBeforeTheEnd; }
+
 Aftermath CrashLab::suffer(const Fault& fault) const {
   const NodeCopy node(original_);
   if (!fault.card_fault.empty()) node.set_fault(kBuses[0], fault.card_fault, std::to_string(fault.card_fault_at));

@@ -47,6 +47,8 @@ class CrashLab {
 
   const Scene& scene() const { return scene_; }
   int steps() const { return steps_; }
+  // A step at which every value is written, and the outcome is not yet durable.
+  int steps_to_last_commit() const;
   Aftermath suffer(const Fault& fault) const;
 
  private:
