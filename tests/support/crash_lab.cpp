@@ -118,9 +118,10 @@ Aftermath CrashLab::suffer(const Fault& fault) const {
   const Ends& ends = rebooted ? next_boot_ : this_boot_;
   const std::string as_left = node.snapshot();
 
-  // Nothing can recover by itself if nothing is left alive, or if its writes fail. A recovery that is killed at its
-  // first step has not begun.
-  const bool nobody_is_left = rebooted || fault.action == "kill-all" || (scene_.is_recovery() && fault.step == 1);
+  // Nothing can recover by itself if nothing is left alive, or if its writes fail. A recovery has not begun if its
+  // caller is killed before there is a worker, which takes three forks.
+  const bool never_began = scene_.is_recovery() && ran.exit > kKilledBySignal && fault.step <= (fault.then > 0 ? 3 : 1);
+  const bool nobody_is_left = rebooted || fault.action == "kill-all" || never_began;
   const bool needs_help = nobody_is_left || !fault.write_fault.empty();
   if (needs_help) require(node.nictune({"recover"}).exit == 0, "recover failed");
   const std::string state = needs_help ? node.snapshot() : as_left;
