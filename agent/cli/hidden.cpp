@@ -15,10 +15,17 @@ Strings knob_names(const std::string& suffix) {
   return mapped(tunable_knobs(), [&](Setting knob) { return knob->name + suffix; });
 }
 
+// A rehearsal has profiles of its own.
+Root root_among(const Strings& words) {
+  const auto option = std::find(words.begin(), words.end() - 1, "--root");
+  return words.end() - option > 2 ? Root(option[1]) : Root();
+}
+
 // `words` follow "nictune"; the last is the one being typed. Nothing leaves it to the shell's file names.
 Strings completions(const CLI::App& program, const Strings& words) {
   const CLI::App* app = &program;
   for (auto word = words.begin(); word + 1 < words.end(); ++word) {
+    if (*word == "--") return {};  // the rest is the user's own command
     for (const CLI::App* command : app->get_subcommands({})) app = command->get_name() == *word ? command : app;
   }
   const std::string previous = words.size() > 1 ? words[words.size() - 2] : "";
@@ -33,7 +40,7 @@ Strings completions(const CLI::App& program, const Strings& words) {
   }
   if (words.back().starts_with('-')) return options;
   if (app->get_option_no_throw("KNOB") != nullptr) return knob_names("");
-  if (app->get_option_no_throw("PROFILE") != nullptr) return profile_names(Root());
+  if (app->get_option_no_throw("PROFILE") != nullptr) return profile_names(root_among(words));
   return mapped(app->get_subcommands([](const CLI::App* command) { return !command->get_group().empty(); }),
                 [](const CLI::App* command) { return command->get_name(); });
 }
@@ -52,7 +59,8 @@ void add_hidden_commands(Commands& commands) {
   commands
       .add("complete", "List completions for the words after --",
            [&commands](const Invocation& invocation) {
-             const Strings words = invocation.benchmark.empty() ? Strings{""} : invocation.benchmark;
+             Strings words = invocation.benchmark.empty() ? Strings{""} : invocation.benchmark;
+             words.erase(std::remove(words.begin(), words.end() - 1, "="), words.end() - 1);  // bash splits --knob=NAME
              const Strings found = filtered(completions(commands.program(), words),
                                             [&](const std::string& word) { return word.starts_with(words.back()); });
              for (const std::string& word : std::set(found.begin(), found.end()))
