@@ -105,6 +105,18 @@ TEST_F(SlurmHealthCheck, KeepsAnotherReason) {
   EXPECT_THAT(check("echo '   Reason=bad GPU [root@2026-01-01T00:00:00]'"), Pair(1, "show node gpu01"));
 }
 
+TEST_F(SlurmHealthCheck, DoesNotDrainDuringATrial) {
+  // The benchmark stays in the first run that has the candidate's value.
+  const Path reached = node_.root() / "reached";
+  const Background trial(
+      node_.command({"trial", "allreduce-fast", "--", "sh", "-c",
+                     R"sh(while grep -qx 50 "$1"; do : >"$0"; sleep 0.1; done; exec nictune-rig nccl "$2")sh", reached,
+                     node_.root() / "sys/kernel/debug/mlx5/0000:40:00.0/cc_params/rp_time_reset", node_.root()}));
+  ASSERT_TRUE(eventually([&] { return path_exists(reached); }));
+  ASSERT_THAT(node_.nictune({"diff"}), Exits(1));
+  EXPECT_THAT(check(), Pair(0, ""));
+}
+
 TEST_F(SlurmHealthCheck, DoesNotDrainWhenItCannotTell) {
   drift();
   EXPECT_THAT(check("", {"flock", node_.root() / "run/nictune/lock"}), Pair(0, ""));
