@@ -9,8 +9,9 @@ TEST(FromSource, ACloneInstallsAndDoesTheJob) {
   const Path build = clone / Path(NICTUNE_BUILD_DIR).lexically_relative(NICTUNE_SOURCE_DIR);
   ASSERT_FALSE(contains(build.string(), "..")) << "the build folder must be inside the source tree";
   const Path prefix = scratch.path() / "prefix";
-  const Surroundings cached{
-      {"HOME=" + environment_variable("HOME"), "CCACHE_BASEDIR=" + clone.string(), "CCACHE_NOHASHDIR=1"}};
+  // The caller's own environment, because ccache hashes the locale.
+  const Surroundings cached{Strings{"--ignore-environment"} + inherited_environment() +
+                            Strings{"CCACHE_BASEDIR=" + clone.string(), "CCACHE_NOHASHDIR=1"}};
 
   ASSERT_THAT(run({"git", "clone", "--quiet", "file://" NICTUNE_SOURCE_DIR, clone}), Exits(0));
   ASSERT_THAT(run({"cmake", "-S", clone, "-B", build, "--preset", NICTUNE_PRESET, "-DNICTUNE_TESTS=OFF",
