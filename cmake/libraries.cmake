@@ -15,3 +15,6 @@ foreach(library SQLiteCpp sqlite3 yaml-cpp crypto)
   set_target_properties(static::${library} PROPERTIES IMPORTED_LOCATION ${ARCHIVE_${library}})
 endforeach()
 target_link_libraries(static::SQLiteCpp INTERFACE static::sqlite3 ${CMAKE_DL_LIBS})
+
+# SQLite calls dlopen only for extensions, which are off; a static link would warn of it.
+set(static_link_options -static LINKER:--wrap=dlopen,--defsym=__wrap_dlopen=abort)

@@ -23,7 +23,7 @@ Problems faults_in(const Traffic& traffic) {
   Strings meanings;
   for (const auto& [counter, kind] : fault_counters()) {
     const Traffic faulty =
-        filtered(traffic, [&counter = counter](const PortTraffic& port) { return port.faults.contains(counter); });
+        filtered(traffic, [&name = counter](const PortTraffic& port) { return port.faults.contains(name); });
     if (faulty.empty() || includes(meanings, kind.meaning)) continue;
     std::uint64_t count = 0;
     for (const PortTraffic& port : faulty) count += port.faults.at(counter);

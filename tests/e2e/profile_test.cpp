@@ -63,6 +63,7 @@ TEST(Profiles, BadInputGetsTheFileTheLineAndTheCauseBeforeAnyTool) {
       {"[qos]\npfc = true", "needs roce_priority"},
       {"[qos]\nroce_dscp = 64", ":2: roce_dscp needs a whole number from 0 to 63"},
       {"Our pods\n[knobs]\nrp_gd = 10", ":1: not TOML"},
+      {"[knobs]\nrp_time_reset = 80µs", ":2: not TOML"},
       {"", "sets nothing"},
       {std::string(5000, 'a') + " = 1", "a line of over 4096 bytes"},
       {std::string((1 << 20) + 1, '\n'), "larger than the limit of 1 MiB"},

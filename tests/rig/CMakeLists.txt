@@ -27,8 +27,7 @@ rig_sources(nictune-rig node load strike baselines)
 add_dependencies(nictune-rig rig-devices)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0) # optimising CLI11 would double the build's time
 target_link_libraries(nictune-rig PRIVATE CLI11::CLI11 fmt::fmt-header-only static::SQLiteCpp Threads::Threads)
-# SQLite calls dlopen only for extensions, which are off; a static link would warn of it.
-target_link_options(nictune-rig PRIVATE -static LINKER:--wrap=dlopen,--defsym=__wrap_dlopen=abort)
+target_link_options(nictune-rig PRIVATE ${static_link_options})
 install(TARGETS nictune-rig COMPONENT rig)
 
 if(NICTUNE_TESTS)
