@@ -4,12 +4,12 @@
 #include <cstdio>
 
 #include "agent/fleet/fleet.h"
+#include "agent/fleet/plain_node_set.h"
 #include "knobs/base/ranges.h"
 
 namespace nictune {
 namespace {
 
-constexpr std::size_t kMostNodes = 65536;
 constexpr Seconds kNodeSetTimeout{60};
 
 // Always the host's, since it touches no hardware; --root on a head moves only its configuration and journal.
@@ -64,12 +64,18 @@ std::map<std::string, std::string> hints_in(const std::string& errors) {
     line.remove_prefix(is_from_clush ? 7 : 0);
     const std::size_t colon = line.find(": ");
     if (colon == std::string_view::npos || colon == 0) continue;
-    const std::string node(line.substr(0, colon));
-    std::string hint(line.substr(colon + 2, 200));
-    if (const auto at = hint.find(node); at != std::string::npos) hint.replace(at, node.size(), "NODE");
-    if (!is_from_clush || !hints.contains(node)) hints[node] = hint;
+    for (const std::string& node : expand_plain_node_set(line.substr(0, colon)).value_or(Strings())) {
+      std::string hint(line.substr(colon + 2, 200));
+      if (const auto at = hint.find(node); at != std::string::npos) hint.replace(at, node.size(), "NODE");
+      if (!is_from_clush || !hints.contains(node)) hints[node] = hint;
+    }
   }
   return hints;
+}
+
+// A node that hangs must not hold up the next renewal until the other nodes' timers have run out.
+Seconds time_limit(const Config& config, const NodeRequest& request) {
+  return request.step == "renew" ? std::min(config.fleet_timeout, config.fleet_lease / 2) : config.fleet_timeout;
 }
 
 void run_clush(const Context& context, const Strings& nodes, const NodeRequest& request, const ReplyHandler& handle) {
@@ -78,7 +84,7 @@ void run_clush(const Context& context, const Strings& nodes, const NodeRequest& 
   const Descriptor errors = memory_file();
   Pipe output = make_pipe();
   Strings command{clustershell_tool("clush"), "--color=never", "-u",
-                  fmt::format("{}", context.config.fleet_timeout.count())};
+                  fmt::format("{}", time_limit(context.config, request).count())};
   extend(command, context.config.clush_options);
   extend(command, {"--hostfile", "/dev/fd/3", context.config.fleet_command + " node"});
   Process clush({command, clustershell_environment(), Signals::ours, input.get(), output.write_end.get(), errors.get(),
@@ -106,11 +112,14 @@ void run_clush(const Context& context, const Strings& nodes, const NodeRequest& 
   });
   const Output ended{clush.wait(), "", contents_of(errors)};
   const auto hints = hints_in(ended.err);
+  const std::string complaint = ended.complaint();
+  const std::string own_failure =
+      ended.succeeded() ? "" : (complaint.starts_with("clush: ") ? "" : "clush: ") + complaint;
   for (const std::string& node : silent) {
     handle({.node = node,
             .answered = false,
             .exit = Exit::needs_person,
-            .cause = lookup(hints, node).value_or(ended.succeeded() ? "" : "clush: " + ended.complaint())});
+            .cause = lookup(hints, node).value_or(own_failure)});
   }
 }
 
@@ -119,6 +128,7 @@ void run_clush(const Context& context, const Strings& nodes, const NodeRequest& 
 Transport through_clush(const Context& context) { return std::bind_front(run_clush, std::cref(context)); }
 
 Strings expand_nodes(const std::string& node_set) {
+  if (auto plain = expand_plain_node_set(node_set)) return *plain;
   const auto bad = [&](const std::string& cause) {
     return Error(Exit::usage, fmt::format("-w {}: {}", node_set, cause), "nodeset -f " + shell_word(node_set));
   };

@@ -54,7 +54,8 @@ void LeaseKeeper::add(const Strings& nodes) {
 
 void LeaseKeeper::keep(const Fleet& fleet, Seconds lease) {
   std::unique_lock lock(mutex_);
-  while (!wake_.wait_for(lock, lease / 4, [&] { return is_done_; })) {
+  for (Seconds last = uptime(); !wake_.wait_for(lock, last + lease / 4 - uptime(), [&] { return is_done_; });) {
+    last = uptime();
     const Strings nodes = nodes_;
     lock.unlock();
     try {
@@ -74,8 +75,9 @@ void NodeGroups::set_failure(const NodeReply& reply) {
                       : reply.exit == Exit::failed       ? "failed, and is as it was"
                       : reply.exit == Exit::needs_person ? "needs a person"
                                                          : "refused";
+  const std::string label = reply.next.starts_with("nictune fleet ") ? "Next, here: " : "Next, there: ";
   set(reply.node, {.state = state,
-                   .lines = filtered(Strings{reply.cause, reply.next.empty() ? "" : "Next, there: " + reply.next},
+                   .lines = filtered(Strings{reply.cause, reply.next.empty() ? "" : label + reply.next},
                                      std::not_fn(&std::string::empty))});
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agent/diagnosis/outliers.h"
+#include "agent/fleet/next_command.h"
 #include "knobs/base/ranges.h"
 #include "knobs/process/interrupt.h"
 
@@ -22,13 +23,14 @@ class FleetProblems {
   }
 
   void add_failure(const NodeReply& reply) {
-    add(reply.node,
-        {{"", reply.answered ? reply.cause : "no reply, so the sums are incomplete", "nictune fleet status -w NODES"}});
+    add(reply.node, {{"", reply.answered ? reply.cause : "no reply, so the sums are incomplete", "nictune status"}});
   }
 
   Problems folded() const {
-    return mapped(
-        nodes_, [](const auto& item) { return Problem{fold_names(item.second), item.first.first, item.first.second}; });
+    return mapped(nodes_, [](const auto& item) {
+      const auto& [sentence, next] = item.first;
+      return Problem{fold_names(item.second), sentence, advice_for_fleet(next, item.second).value_or(next)};
+    });
   }
 
  private:
@@ -88,7 +90,7 @@ FleetSample sample_window(const Fleet& fleet, const Strings& nodes, Seconds wind
     if (any_late && attempt < kMostStarts) continue;
     if (any_late)
       throw Error(Exit::failed, "some nodes heard of the window only after it had begun",
-                  "nictune fleet status -w NODES");
+                  fleet_command("status", nodes));
     fleet.context.progress(
         fmt::format("sampling {} for {}", count_of(sampling.size(), "node"), format_duration(window)));
     sleep_unless_interrupted(start + window - wall_clock());
@@ -158,8 +160,9 @@ FleetDiagnosis diagnose_fleet(const Fleet& fleet, const Strings& nodes, const Di
                         fold_names(sample.idle)};
   Diagnosis& diagnosis = result.diagnosis;
   diagnosis.run = fleet.run;
-  if (diagnosis.verdict == Verdict::over_reacting)
-    diagnosis.next = "nictune fleet apply allreduce -w NODES --evidence " + fleet.run;
+  diagnosis.next = diagnosis.verdict == Verdict::over_reacting
+                       ? fleet_command("apply allreduce", nodes) + " --evidence " + fleet.run
+                       : advice_for_fleet(diagnosis.next, nodes).value_or(diagnosis.next);
   for (const PortTraffic& port : diagnosis.ports) {
     result.cnps_sent_per_second += port.cnps_sent.value_or(0);
     result.cnps_handled_per_second += port.cnps_handled.value_or(0);

@@ -1,6 +1,7 @@
 #include "agent/fleet/rollout.h"
 
 #include "agent/fleet/converge.h"
+#include "agent/fleet/next_command.h"
 #include "agent/node/user_command.h"
 #include "knobs/base/ranges.h"
 #include "knobs/process/interrupt.h"
@@ -8,7 +9,7 @@
 namespace nictune {
 namespace {
 
-SharedEvidence evidence_of_run(const Context& context, const std::string& run) {
+SharedEvidence evidence_of_run(const Context& context, const std::string& run, const Strings& nodes) {
   const auto journal = context.existing_journal(head_journal_path(context));
   const auto entry = journal ? journal->newest({.kinds = {Kind::diagnosis}, .run = run}) : std::nullopt;
   if (!entry) throw Error(Exit::usage, "this head's journal has no diagnosis " + run, "nictune fleet history");
@@ -17,7 +18,7 @@ SharedEvidence evidence_of_run(const Context& context, const std::string& run) {
   throw Error(Exit::refused,
               fmt::format("diagnosis {} is {}", run,
                           evidence.verdict == Verdict::inconclusive ? "inconclusive" : "over 7 days old"),
-              "nictune fleet diagnose -w NODES");
+              fleet_command("diagnose", nodes));
 }
 
 class Rollout {
@@ -71,6 +72,7 @@ class Rollout {
       const Strings wave(nodes_.begin() + static_cast<std::ptrdiff_t>(begun_.size()),
                          nodes_.begin() + static_cast<std::ptrdiff_t>(end));
       extend(begun_, wave);
+      if (!request_.after.empty()) run_.note_drained(begun_);
       if (auto failure = run_hook("--before", request_.before, wave)) return failure;
       run_.note_touched(wave);
       leases.add(wave);
@@ -100,8 +102,7 @@ class Rollout {
     report.headline = fmt::format("Stopped: {}. {}", why, report.headline);
     report.exit = std::max(report.exit, Exit::failed);
     if (report.next.empty())
-      report.next = "nictune fleet status -w " +
-                    shell_word(fold_names(failed_.empty() ? begun_ : Strings(failed_.begin(), failed_.end())));
+      report.next = fleet_command("status", failed_.empty() ? begun_ : Strings(failed_.begin(), failed_.end()));
     return report;
   }
 
@@ -117,23 +118,25 @@ class Rollout {
     return {.exit = failed_.empty() ? Exit::ok : Exit::needs_person,
             .headline = fmt::format("Run {} is applied. Every node undoes it in {} unless you confirm it.", fleet_.run,
                                     format_duration(within)),
-            .next = "nictune fleet confirm",
+            .next = "nictune fleet confirm " + fleet_.run,
             .run = fleet_.run,
             .groups = groups_.folded(),
             .mixed = fold_names({failed_.begin(), failed_.end()})};
   }
 
   // A node that may not be like the others stays drained.
-  void release_drained_nodes(FleetReport& report) const {
+  void release_drained_nodes(FleetReport& report) {
+    if (request_.after.empty()) return;
     const NodeSet mixed = run_.entry().status == Status::pending ? failed_ : run_.mixed_nodes();
-    const auto failure = run_hook("--after", request_.after,
-                                  filtered(begun_, [&](const std::string& node) { return !mixed.contains(node); }));
-    if (!failure) return;
+    const Strings settled = filtered(begun_, [&](const std::string& node) { return !mixed.contains(node); });
+    const auto failure = run_hook("--after", request_.after, settled);
+    if (!failure) {
+      run_.note_drained(filtered(begun_, [&](const std::string& node) { return mixed.contains(node); }));
+      return;
+    }
     report.exit = Exit::needs_person;
     report.headline += fmt::format(" But {}, so nodes may still be drained.", *failure);
-    if (report.next.empty())
-      report.next =
-          fmt::format("NICTUNE_NODES={} sh -c {}", shell_word(fold_names(begun_)), shell_word(request_.after));
+    if (report.next.empty()) report.next = hook_command(request_.after, fleet_.run, settled);
   }
 
   const Context& context_;
@@ -172,7 +175,8 @@ FleetReport roll_out(const Context& context, RolloutRequest request,
   const Fleet fleet{context, through_clush(context)};
   request.apply.run = fleet.run;
   request.apply.asked_at = wall_clock();
-  if (!request.evidence_run.empty()) request.apply.shared_evidence = evidence_of_run(context, request.evidence_run);
+  if (!request.evidence_run.empty())
+    request.apply.shared_evidence = evidence_of_run(context, request.evidence_run, request.nodes);
   std::optional<Journal> journal;
   if (!request.dry_run) journal.emplace(context.open_journal(head_journal_path(context))).require_sound();
 
@@ -192,7 +196,8 @@ FleetReport roll_out(const Context& context, RolloutRequest request,
     plan = {Exit::refused,
             fmt::format("Refused: {} cannot take part. Nothing has changed anywhere.{}", fold_names(skipped),
                         nodes.empty() ? "" : " --skip-failed leaves them out."),
-            "nictune fleet status -w " + shell_word(fold_names(skipped)), fleet.run, plan.groups};
+            advice_for_fleet(planning.advice, planning.refused).value_or(fleet_command("status", skipped)), fleet.run,
+            plan.groups};
     entry.kind = Kind::refusal;
     entry.details["refused"] = plan.headline;
     if (journal) journal->append(entry);
@@ -208,8 +213,11 @@ FleetReport roll_out(const Context& context, RolloutRequest request,
   Strings members = nodes;
   extend(members, planning.silent);
   entry.status = Status::started;
-  entry.details.update(
-      {{"apply", request.apply}, {"members", members}, {"devices", context.devices}, {"waves", request.waves}});
+  entry.details.update({{"apply", request.apply},
+                        {"members", members},
+                        {"devices", context.devices},
+                        {"waves", request.waves},
+                        {"after", request.after}});
   RunRecord run(context, *journal, entry, planning.plans);
   planning.plans = {};
   FleetReport report = Rollout(context, request, run, nodes, groups).run();

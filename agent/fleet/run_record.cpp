@@ -40,6 +40,12 @@ NodeSet member_nodes(const Entry& run) {
   return nodes;
 }
 
+std::optional<Entry> find_run(const Journal& journal, const std::string& id) {
+  return journal.newest({.kinds = {Kind::fleet},
+                         .statuses = {Status::started, Status::pending, Status::applied, Status::undone},
+                         .run = id});
+}
+
 RunRecord::RunRecord(const Context& context, Journal& journal, const std::string& id)
     : context_(context), journal_(journal) {
   const Path folder = head_journal_path(context).parent_path() / "runs";
@@ -60,7 +66,7 @@ RunRecord::RunRecord(const Context& context, Journal& journal, Entry entry, Entr
 }
 
 std::optional<RunRecord> RunRecord::open(const Context& context, Journal& journal, const std::string& id) {
-  const auto found = journal.newest({.kinds = {Kind::fleet}, .run = id});
+  const auto found = find_run(journal, id);
   if (!found) return std::nullopt;
   RunRecord record(context, journal, found->run);
   record.entry_ = journal.get(found->id).value();  // again, now that nobody else can change it
@@ -100,6 +106,16 @@ void RunRecord::note_mixed(const NodeSet& nodes) {
          details);
 }
 
+Strings RunRecord::drained_nodes() const {
+  Strings nodes;
+  for (const Outcome& outcome : entry_.outcomes) nodes = outcome.details.value("drained", nodes);
+  return nodes;
+}
+
+void RunRecord::note_drained(const Strings& nodes) {
+  decide(entry_.status, "--after is due for " + (nodes.empty() ? "no node" : fold_names(nodes)), {{"drained", nodes}});
+}
+
 Entries RunRecord::node_plans(const std::function<bool(const Entry&)>& wanted) const {
   Entries plans;
   for (const EntryId id : journal_.find_ids({.kinds = {Kind::node_plan}, .run = entry_.run})) {
@@ -117,6 +133,7 @@ Planning plan_on_nodes(const Fleet& fleet, const Strings& nodes, const ApplyRequ
   fleet.ask(nodes, "plan", {{"apply", request}, {"dry_run", dry_run}}, [&](const NodeReply& reply) {
     if (!reply.succeeded()) {
       (reply.answered ? planning.refused : planning.silent).push_back(reply.node);
+      if (planning.advice.empty()) planning.advice = reply.next;
       groups.set_failure(reply);
       return;
     }

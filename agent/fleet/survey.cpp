@@ -80,7 +80,7 @@ FleetHistory fleet_history(const Fleet& fleet, Strings nodes, const HistoryReque
   }
   if (nodes.empty()) nodes.assign(known.begin(), known.end());
   if (nodes.empty())
-    throw Error(Exit::usage, "this head has no runs, so it knows no nodes to ask", "nictune fleet history -w NODES");
+    throw Error(Exit::usage, "this head has no runs, so name the nodes to ask with -w", "nictune fleet history --help");
 
   FoldedRows rows;
   NodeGroups silent;

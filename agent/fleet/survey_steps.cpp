@@ -4,6 +4,7 @@
 #include "agent/inspect/diff.h"
 #include "agent/inspect/history.h"
 #include "agent/inspect/status.h"
+#include "agent/node/desired.h"
 #include "knobs/base/ranges.h"
 
 namespace nictune {
@@ -17,6 +18,9 @@ Json status_step(const Context& context, const NodeRequest&) {
 Json diff_step(const Context& context, const NodeRequest& request) {
   NodeAccess node = NodeAccess::reader(context);
   const auto profile = request.arguments.at("profile").get<std::optional<Profile>>();
+  // As after a re-image. It is a finding, so that the head sees that the nodes disagree.
+  if (!profile && !desired_state(node).was_ever_set)
+    return {{"facts", Findings{{"desired", Grade::unknown, "", "this node has no desired state, so name a profile"}}}};
   const Comparison comparison = compare(node, profile);
   Findings facts{{"ports", Grade::pass, "", fold_names(comparison.ports)}};
   if (!profile)
