@@ -26,6 +26,7 @@ function(add_end_to_end_tests folder label)
 endfunction()
 
 add_end_to_end_tests(e2e program rapidcheck)
+add_end_to_end_tests(fleet program)
 
 add_executable(nictune-bench)
 nictune_sources(nictune-bench bench)
