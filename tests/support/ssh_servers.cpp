@@ -25,7 +25,7 @@ int free_port_on(const std::string& address) {
 }
 
 std::string make_ssh_key(const Path& file) {
-  run({"sh", "-c", "ssh-keygen -q -t ed25519 -N '' -f " + shell_word(file.string())});
+  run({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", file});
   return read_trimmed(file.string() + ".pub").value();
 }
 
