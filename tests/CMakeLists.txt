@@ -28,6 +28,8 @@ endfunction()
 add_end_to_end_tests(e2e program journal rapidcheck)
 add_end_to_end_tests(fleet program)
 
+add_subdirectory(packaging)
+
 add_executable(nictune-bench)
 nictune_sources(nictune-bench bench)
 target_link_libraries(nictune-bench PRIVATE test-support journal)
