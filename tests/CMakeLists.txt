@@ -27,6 +27,7 @@ endfunction()
 
 add_end_to_end_tests(e2e program journal rapidcheck)
 add_end_to_end_tests(crash program)
+add_end_to_end_tests(fleet program)
 
 add_subdirectory(packaging)
 
