@@ -26,14 +26,17 @@ if(NICTUNE_SANITIZE)
   target_link_options(sanitizers INTERFACE -fsanitize=address,undefined)
 endif()
 
-# Compiles the sources of each FOLDER as one unit: parsing the libraries' headers once is most of the build's time.
-# File-local names must therefore be unique within a folder.
+# Compiles the sources in a target's FOLDERs as one unit: the libraries' templates are most of the build's time.
+# File-local names must therefore be unique within a target. A debug build has a unit for each folder, to rebuild less.
 function(nictune_sources target)
   foreach(folder ${ARGN})
     cmake_path(ABSOLUTE_PATH folder NORMALIZE OUTPUT_VARIABLE path)
     file(GLOB sources CONFIGURE_DEPENDS ${path}/*.cpp)
     string(REGEX REPLACE "/$" "" path ${path})
-    cmake_path(GET path FILENAME group)
+    string(MAKE_C_IDENTIFIER ${target} group)
+    if(CMAKE_BUILD_TYPE STREQUAL Debug AND NOT NICTUNE_SANITIZE)
+      cmake_path(GET path FILENAME group)
+    endif()
     target_sources(${target} PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
   endforeach()

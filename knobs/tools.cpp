@@ -6,7 +6,7 @@ namespace nictune {
 
 std::optional<Path> find_tool(const Root& root, std::string_view name) {
   for (const char* folder : {"usr/sbin", "usr/bin", "sbin", "bin"}) {
-    const Path path = root / folder / name;
+    Path path = root / folder / name;
     if (access(path.c_str(), X_OK) != 0) continue;
     require_trusted(path, "the tool");
     return path;

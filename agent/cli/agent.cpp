@@ -42,7 +42,7 @@ void add_agent(Commands& commands) {
   CLI::App& command = commands.add(
       "agent", "Recover at boot, watch for drift, write metrics", [=](const Invocation& invocation) -> Answer {
         Context context = invocation.context();
-        context.is_service = !environment_variable("INVOCATION_ID").empty();
+        context.is_service = !*once && !environment_variable("INVOCATION_ID").empty();
         if (!*once) {
           serve_forever(context);
           return {};

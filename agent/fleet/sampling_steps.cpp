@@ -1,4 +1,6 @@
 // A node's part in a measurement. The sampler outlives its step, so that all nodes share a window whatever the fan-out.
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <thread>
@@ -26,6 +28,11 @@ Sample prepared_sample(const Context& context, const std::string& run) {
   return prepared;
 }
 
+// A sampler holds this for as long as it lives.
+Descriptor open_sampler_lock(const Context& context, const std::string& run) {
+  return Descriptor(open(context.root.run_file(run + ".sampler").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
+}
+
 std::optional<Entry> own_pending_entry(const Context& context, const std::string& run) {
   const auto journal = context.existing_journal(context.journal_path());
   const auto pending = journal ? pending_entry(*journal) : std::nullopt;
@@ -46,7 +53,9 @@ Json start_sampling_step(const Context& context, const NodeRequest& request) {
   drop_run_note(context, request.run, "sample");
   set_run_note(context, request.run, "sampling", request.nonce);  // a sampler of an earlier try sees this, and gives up
   Pipe started = make_pipe();
-  start_daemon({is_timed ? -1 : started.write_end.get()}, [&] {
+  const Descriptor sign_of_life = open_sampler_lock(context, request.run);
+  flock(sign_of_life.get(), LOCK_SH);
+  start_daemon({sign_of_life.get(), is_timed ? -1 : started.write_end.get()}, [&] {
     std::this_thread::sleep_for(start - uptime());
     Sampler sampler(context, prepared);
     if (is_timed) {
@@ -75,9 +84,11 @@ Json collect_step(const Context& context, const NodeRequest& request) {
   if (run_note(context, request.run, "sampling").is_null())
     throw Error(Exit::failed, "the node is not sampling: has it rebooted?", "nictune status");
   set_run_note(context, request.run, "sampling", "collected");
-  for (const Seconds start = uptime(); uptime() - start < context.config.tool_timeout;
-       std::this_thread::sleep_for(kResultPoll)) {
+  const Descriptor sign_of_life = open_sampler_lock(context, request.run);
+  for (const Seconds start = uptime();; std::this_thread::sleep_for(kResultPoll)) {
+    const bool has_ended = flock(sign_of_life.get(), LOCK_EX | LOCK_NB) == 0;
     if (Json sample = run_note(context, request.run, "sample"); !sample.is_null()) return sample;
+    if (has_ended || uptime() - start > context.config.tool_timeout) break;
   }
   throw Error(Exit::failed, "the node's sampler left no result", "nictune diagnose");
 }
@@ -103,7 +114,7 @@ Json verdict_step(const Context& context, const NodeRequest& request) {
 }  // namespace
 
 void drop_sampling_notes(const Context& context, const std::string& run) {
-  for (const char* name : {"sample", "sampling", "prepared"}) drop_run_note(context, run, name);
+  for (const char* name : {"sample", "sampling", "sampler", "prepared"}) drop_run_note(context, run, name);
 }
 
 StepTable sampling_steps() {

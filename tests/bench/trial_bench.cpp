@@ -3,6 +3,7 @@
 
 #include "knobs/base/parallel.h"
 #include "tests/bench/bench.h"
+#include "tests/support/crash_lab.h"
 
 namespace nictune::testing {
 namespace {
@@ -57,6 +58,13 @@ void switching_time() {
   report_at_most("launches of mstconfig", static_cast<double>(node.launches()), 0, "");
 }
 
+void trial_kills() {
+  const TrialKills kills = kill_trials(1);
+  if (!kills.complaints.empty()) throw std::runtime_error(join(kills.complaints, "\n"));
+  report("the first settings came back by themselves", fmt::format("after a kill at each of {} steps", kills.tried));
+}
+
+const Benchmark kTrialKills("trial-kills", trial_kills);
 const Benchmark kTrials("trials", trial_figures);
 const Benchmark kSwitching("switching", switching_time);
 

@@ -12,7 +12,9 @@ std::string block_after(const std::string& text, const std::string& landmark) {
   return text.substr(start, text.find("```", start) - start);
 }
 
-std::string without_times(const std::string& text) { return std::regex_replace(text, std::regex("[0-9-]+ [0-9:]+ UTC"), "TIME"); }
+std::string without_times(const std::string& text) {
+  return std::regex_replace(text, std::regex("[0-9-]+ [0-9:]+ UTC"), "TIME");
+}
 
 }  // namespace
 
@@ -23,7 +25,8 @@ TEST(Manual, TheDemoDoesTheWholeJob) {
 TEST(Manual, TheReadmesCommandsRunAndPrintWhatItShows) {
   const ScratchFolder folder;
   const std::string readme = page("README.md");
-  const Ran ran = run({"sh", "-ec", std::regex_replace(block_after(readme, "## Try it"), std::regex("/tmp"), folder.path().string())});
+  const Ran ran = run(
+      {"sh", "-ec", std::regex_replace(block_after(readme, "## Try it"), std::regex("/tmp"), folder.path().string())});
   EXPECT_THAT(ran, Exits(0, {"Rolled back entry 2"}));
   const std::string shown = block_after(readme, "```console");
   EXPECT_THAT(without_times(ran.out), HasSubstr(without_times(shown.substr(shown.find('\n') + 1))));
@@ -37,7 +40,9 @@ TEST(Manual, TheTableOfKnobsIsTheCatalogs) {
 
 TEST(Manual, TheExampleProfileLoads) {
   const ScratchFolder folder;
-  EXPECT_THAT(run({"nictune", "profiles", folder.write("pods.toml", block_after(page("docs/profiles.md"), "## A profile"))}), Exits(0, {"roce_dscp = 46"}));
+  EXPECT_THAT(
+      run({"nictune", "profiles", folder.write("pods.toml", block_after(page("docs/profiles.md"), "## A profile"))}),
+      Exits(0, {"roce_dscp = 46"}));
 }
 
 }  // namespace nictune::testing

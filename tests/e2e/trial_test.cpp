@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "tests/support/crash_lab.h"
 #include "tests/support/expectations.h"
 
 namespace nictune::testing {
@@ -72,6 +73,12 @@ TEST_F(Trial, RefusesWhatItCannotTry) {
   EXPECT_THAT(run(trial({"allreduce", "--sweep", "rp_time_reset=100"})), Exits(2, {"the same values"}));
   EXPECT_THAT(run(trial({"allreduce", "--save", "long-haul"})), Exits(2, {"such a profile already"}));
   EXPECT_THAT(node.nictune({"trial", "allreduce"}), Exits(2, {"after --"}));
+}
+
+TEST_F(Trial, ComesBackAfterAKillAtASampleOfItsSteps) {
+  const TrialKills kills = kill_trials(23);
+  EXPECT_GT(kills.tried, 10);
+  EXPECT_EQ(kills.complaints, Strings());
 }
 
 TEST_F(Trial, KeepsOtherWritersOutAndComesBackAfterCtrlCOrAKill) {

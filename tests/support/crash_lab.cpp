@@ -1,5 +1,8 @@
 #include "tests/support/crash_lab.h"
 
+#include <atomic>
+
+#include "knobs/base/parallel.h"
 #include "knobs/base/ranges.h"
 
 namespace nictune::testing {
@@ -75,6 +78,34 @@ void leave_unfinished(const NodeView& node, const Strings& apply) {
   under_strike(node, fault.strike_options(), apply);
   if (node.entries().at(0).at("status") != "started" || node.snapshot() == before)
     throw std::runtime_error("the kill missed the commit of the apply's outcome");
+}
+
+TrialKills kill_trials(int stride) {
+  const auto trial = [](const NodeView& node) {
+    return Strings{"trial", "allreduce-fast", "--rounds", "2",         "--seed",    "1",
+                   "--",    "nictune-rig",    "nccl",     node.root(), "--seconds", "0"};
+  };
+  const VirtualNode original({"--cards", "1"});
+  const std::string first = original.snapshot();
+  const NodeCopy unharmed(original);
+  const int steps = count_steps(unharmed, trial(unharmed));
+  std::atomic<int> next_step = 0;
+  TrialKills kills{.tried = steps / stride};
+  // Many at once, since most of the time goes by waiting for a timer.
+  for (const Strings& complaints : in_parallel(std::vector<int>(8), [&](int) {
+         Strings own;
+         for (int step = 0; (step = next_step += stride) <= steps;) {
+           const NodeCopy node(original);
+           const Ran ran = under_strike(node, {"--at", std::to_string(step)}, trial(node));
+           const bool is_back =
+               node.snapshot() == first && node.flash_writes() == 0 && node.json({"status"})["remarks"].empty();
+           if (!is_back) own.push_back(fmt::format("step {}: {}", step, ran.said()));
+         }
+         return own;
+       })) {
+    extend(kills.complaints, complaints);
+  }
+  return kills;
 }
 
 Strings Fault::strike_options() const {

@@ -41,6 +41,14 @@ struct Aftermath {
   Strings complaints;  // empty if the node is whole, and both the journal and the exit code are true
 };
 
+// Kills a whole trial's process at every `stride`th step, and returns the steps tried and those after which the first
+// settings did not come back by themselves.
+struct TrialKills {
+  int tried = 0;
+  Strings complaints;
+};
+TrialKills kill_trials(int stride);
+
 class CrashLab {
  public:
   explicit CrashLab(Scene scene);
