@@ -18,14 +18,14 @@ void add_wish(UndoWishes& wishes, const Slot& slot, const Change& change, const 
 
 UndoWishes undo_wishes(const Entries& entries, const std::string& boot_id) {
   UndoWishes wishes;
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    const bool is_this_boot = entry->boot_id == boot_id;
-    for (const Change& change : entry->changes) {
+  for (const Entry& entry : Entries(entries.rbegin(), entries.rend())) {
+    const bool is_this_boot = entry.boot_id == boot_id;
+    for (const Change& change : entry.changes) {
       if (change.setting->role == Role::reported || change.setting->role == Role::card_mode) continue;
       if (!is_this_boot && (change.layer == Layer::live || change.layer == Layer::desired_live)) continue;
-      add_wish(wishes, change.slot(), change, *entry, is_this_boot);
+      add_wish(wishes, change.slot(), change, entry, is_this_boot);
       if (!is_this_boot && change.layer == Layer::next_boot)
-        add_wish(wishes, change.slot().in(Layer::live), change, *entry, false);
+        add_wish(wishes, change.slot().in(Layer::live), change, entry, false);
     }
   }
   return wishes;

@@ -66,8 +66,8 @@ void LeaseKeeper::keep(const Fleet& fleet, Seconds lease) {
   }
 }
 
-void NodeGroups::set(const std::string& node, NodeGroup what) {
-  by_node_[node] = &distinct_.try_emplace(to_text(what), std::move(what)).first->second;
+void NodeGroups::set(const std::string& node, const NodeGroup& what) {
+  by_node_[node] = &distinct_.try_emplace(to_text(what), what).first->second;
 }
 
 void NodeGroups::set_failure(const NodeReply& reply) {
@@ -85,6 +85,7 @@ std::vector<NodeGroup> NodeGroups::folded() const {
   std::map<const NodeGroup*, Strings> members;
   for (const auto& [node, group] : by_node_) members[group].push_back(node);
   std::vector<NodeGroup> groups;
+  groups.reserve(members.size());
   for (const auto& [group, nodes] : members) {
     groups.push_back({fold_names(nodes), nodes.size(), group->state, group->lines, group->facts});
   }

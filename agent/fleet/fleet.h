@@ -63,7 +63,7 @@ struct NodeGroup {
 class NodeGroups {
  public:
   // What was said of the node before is replaced.
-  void set(const std::string& node, NodeGroup what);
+  void set(const std::string& node, const NodeGroup& what);
   void set_failure(const NodeReply& reply);
   // Largest first.
   std::vector<NodeGroup> folded() const;

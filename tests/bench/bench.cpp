@@ -20,7 +20,7 @@ std::string goal_label(double measured, double goal, const std::string& unit) {
   return fmt::format(" (goal: at most {:g}{}{})", goal, unit, measured <= goal ? "" : ", MISSED");
 }
 
-int run_benchmarks(Strings names) {
+int run_benchmarks(const Strings& names) {
   const Strings known = mapped(benchmarks(), [](const auto& item) { return item.first; });
   for (const std::string& name : names.empty() ? known : names) {
     if (!includes(known, name))

@@ -86,8 +86,8 @@ TEST(Verify, FindsEveryKindOfTampering) {
            "UPDATE entries SET login = 'mallory' WHERE id = 1",
            "UPDATE entries SET status = 'failed' WHERE id = 2",
            "DELETE FROM entries WHERE id = 1",
-           "INSERT INTO entries SELECT 9, time, kind, login, claimed, run, status FROM entries WHERE id = 1;"
-           "INSERT INTO records SELECT -1, 9, body, hash FROM records WHERE number = 1",
+           R"(INSERT INTO entries SELECT 9, time, kind, login, claimed, run, status FROM entries WHERE id = 1;
+              INSERT INTO records SELECT -1, 9, body, hash FROM records WHERE number = 1)",
        }) {
     std::filesystem::copy(sound, node.root() / kJournalFile, std::filesystem::copy_options::overwrite_existing);
     sql_on(node, tampering);

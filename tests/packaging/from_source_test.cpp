@@ -13,7 +13,7 @@ TEST(FromSource, ACloneInstallsAndDoesTheJob) {
   const Surroundings cached{Strings{"--ignore-environment"} + inherited_environment() +
                             Strings{"CCACHE_BASEDIR=" + clone.string(), "CCACHE_NOHASHDIR=1"}};
 
-  ASSERT_THAT(run({"git", "clone", "--quiet", "file://" NICTUNE_SOURCE_DIR, clone}), Exits(0));
+  ASSERT_THAT(run({"git", "clone", "--quiet", "file://" + source_file("").string(), clone}), Exits(0));
   ASSERT_THAT(run({"cmake", "-S", clone, "-B", build, "--preset", NICTUNE_PRESET, "-DNICTUNE_TESTS=OFF",
                    std::string("-DNICTUNE_WERROR=") + NICTUNE_WERROR}),
               Exits(0));
