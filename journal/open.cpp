@@ -51,8 +51,9 @@ Error damaged_journal(const Path& path, const std::string& cause) {
 
 Error explain_database_error(const Path& path, const SQLite::Exception& error) {
   const int code = error.getErrorCode();
-  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) {
     return damaged_journal(path, error.what());
+  }
   if (code == SQLITE_BUSY) {
     return {Exit::refused, "another program keeps the journal locked", "fuser -v " + shell_word(path.string())};
   }

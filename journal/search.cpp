@@ -73,8 +73,9 @@ std::vector<Matches> matching_changes(SQLite::Database& database, const Filter& 
       alternatives.emplace_back(database, "changes INDEXED BY changes_by_" + column, "entry", where);
     }
   }
-  if (filter.setting && alternatives.empty())
+  if (filter.setting && alternatives.empty()) {
     alternatives.emplace_back(database, "changes INDEXED BY changes_by_setting", "entry", of_setting);
+  }
   return alternatives;
 }
 

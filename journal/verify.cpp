@@ -96,8 +96,9 @@ Verification Journal::verify() const {
     Verification result = ChainCheck(*database_).run(0);
     SQLite::Statement stray(*database_, R"(SELECT id FROM (SELECT id FROM entries UNION SELECT entry FROM changes)
                                            WHERE id NOT IN (SELECT entry FROM records WHERE number > 0) LIMIT 5)");
-    while (stray.executeStep())
+    while (stray.executeStep()) {
       result.faults.push_back(fmt::format("entry {}: it has no record", stray.getColumn(0).getInt64()));
+    }
     if (const auto fault = structural_fault(*database_)) result.faults.push_back("SQLite: " + *fault);
     return result;
   });

@@ -72,8 +72,9 @@ std::optional<double> rdma_bytes(const Root& root, const Port& port) {
 std::optional<std::uint64_t> counter_increase(const std::string& name, std::uint64_t before, std::uint64_t after) {
   constexpr std::uint64_t range = 1ULL << 32U;
   if (after >= before) return after - before;
-  if (includes(kWrappingHwCounters, name) && before < range && before - after > range / 2)
+  if (includes(kWrappingHwCounters, name) && before < range && before - after > range / 2) {
     return after + range - before;
+  }
   return std::nullopt;
 }
 

@@ -89,8 +89,9 @@ class FlashQuery {
   FlashQuery(const Tools& tools, const Ports& card, const Settings& settings, Columns columns)
       : tools_(tools), card_(card), columns_(columns) {
     for (const Port& port : card) {
-      for (const Setting setting : settings)
+      for (const Setting setting : settings) {
         wanted_[{port.id, Layer::next_boot, setting}] = parameter_name(setting, port);
+      }
     }
   }
 

@@ -59,8 +59,9 @@ Observation observe(const Tools& tools, const Ports& ports, const Query& query) 
 
 Query query_for(const State& slots) {
   Query query;
-  for (const auto& [slot, value] : slots)
+  for (const auto& [slot, value] : slots) {
     (slot.layer == Layer::next_boot ? query.flash : query.running).insert(slot.setting);
+  }
   return query;
 }
 

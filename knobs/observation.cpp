@@ -35,8 +35,9 @@ Problems summarize(const Obstacles& obstacles, const Ports& ports) {
     next_by_cause.emplace(obstacle.cause, obstacle.next);
   }
   Problems problems;
-  for (const auto& [cause, names] : names_by_cause)
+  for (const auto& [cause, names] : names_by_cause) {
     problems.push_back({fold_names(names), cause, next_by_cause[cause]});
+  }
   return problems;
 }
 

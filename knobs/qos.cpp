@@ -52,8 +52,9 @@ std::variant<Json, Obstacle> read_dcb(const Tools& tools, const Port& port, cons
   const Output run = tools.run_named("dcb", {"-j", "-N", object, "show", "dev", port.netdev});
   Json shown = Json::parse(run.out, nullptr, false);
   if (run.succeeded() && shown.is_object()) return shown;
-  if (run.status == kNotInstalled)
+  if (run.status == kNotInstalled) {
     return Obstacle{"dcb (iproute2 5.11 or later) is not installed", "apt install iproute2"};
+  }
   return Obstacle{fmt::format("dcb {} show failed: {}", object, run.complaint()),
                   fmt::format("dcb {} show dev {}", object, port.netdev)};
 }

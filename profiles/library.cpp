@@ -116,8 +116,9 @@ class Loader {
     add_knobs(profile, file, found.knobs);
     overlay_fabric(profile, found.own);
     if (const auto cause = contradiction(profile)) throw file.error(0, *cause, "nictune profiles lossless");
-    if (profile.knobs.empty() && !profile.describes_fabric())
+    if (profile.knobs.empty() && !profile.describes_fabric()) {
       throw file.error(0, "the profile sets nothing", "nictune profiles allreduce");
+    }
     if (!file.quotable) profile.description = profile.source = "";
     return profile;
   }

@@ -126,8 +126,9 @@ bool TomlItem::boolean() const {
 
 std::int64_t TomlItem::integer(std::int64_t min, std::int64_t max) const {
   const auto number = parse_number<std::int64_t>(trim(text()));
-  if (!number || *number < min || *number > max)
+  if (!number || *number < min || *number > max) {
     reject_value(*this, fmt::format("a whole number from {} to {}", min, max));
+  }
   return *number;
 }
 
@@ -147,8 +148,9 @@ double TomlItem::share() const {
 
 Seconds TomlItem::duration(Seconds least) const {
   const auto parsed = parse_duration(trim(text()));
-  if (!parsed || *parsed < least)
+  if (!parsed || *parsed < least) {
     reject_value(*this, fmt::format("a time with its unit, \"{}\" or more", format_duration(least)));
+  }
   return *parsed;
 }
 

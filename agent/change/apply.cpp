@@ -62,8 +62,9 @@ PreparedApply prepare_apply(NodeAccess& node, const ApplyRequest& request) {
   if (const Journal* journal = node.journal_if_any()) require_nothing_pending(node.context, *journal);
   require_durable_record(node, request);
   const Selection selection = node.context.select(node.present);
-  if (const auto mismatch = count_mismatch(node, selection))
+  if (const auto mismatch = count_mismatch(node, selection)) {
     throw Error(Exit::refused, mismatch->cause, mismatch->next);
+  }
   PreparedApply prepared{{.ports = selection.ports, .left_out = selection.left_out}};
   ChangeReport& report = prepared.report;
 

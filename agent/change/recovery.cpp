@@ -35,8 +35,9 @@ State live_values_to_mend(const State& target, const Observation& seen) {
   State live;
   for (const auto& [slot, value] : target.only(Layer::next_boot)) {
     const auto loaded = lookup(seen.values, slot.in(Layer::current));
-    if (loaded && loaded != value && loaded == lookup(seen.values, slot.in(Layer::live)))
+    if (loaded && loaded != value && loaded == lookup(seen.values, slot.in(Layer::live))) {
       live[slot.in(Layer::live)] = value;
+    }
   }
   return live;
 }
@@ -59,14 +60,16 @@ void finish_backwards(NodeAccess& node, Entry& entry, bool disrupt) {
       Status::failed, entry.status == Status::started ? "interrupted, then recovered" : "restored by recovery");
   Changes needed;
   for (const auto& [slot, value] : target) {
-    if (lookup(seen.values, slot) != value)
+    if (lookup(seen.values, slot) != value) {
       needed.push_back(change_of(slot, lookup(seen.values, slot).value_or(kUnknown), value));
+    }
   }
   const bool may_disrupt = disrupt || (entry.status == Status::started && entry.details.value("disrupt", false));
   Obstacles held = may_disrupt ? Obstacles() : disruptions(node.tools, ports, needed, "nictune recover --disrupt");
   for (const Change& change : needed) {
-    if (find_port(ports, change.port) == nullptr)
+    if (find_port(ports, change.port) == nullptr) {
       held[change.slot()] = {"the port has left this node", "nictune recover"};
+    }
     if (const auto unread = lookup(seen.unknown, change.slot())) held[change.slot()] = *unread;
     if (!held.contains(change.slot())) continue;
     outcome.remainder.push_back(change);

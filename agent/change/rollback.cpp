@@ -48,8 +48,9 @@ ChangeReport choose_and_undo(NodeAccess& node, const RollbackRequest& request) {
     // Puts on record what others have changed unseen, which is as much a part of "after" as the rest.
     node.observe(node.context.select(node.present).ports, {tunable_knobs(), tunable_knobs()});
     job.entries = changes_after(*journal, *request.back_to);
-    if (job.entries.empty())
+    if (job.entries.empty()) {
       return {.headline = fmt::format("Nothing to do: nothing has changed since entry {}.", *request.back_to)};
+    }
   } else {
     const auto entry = request.id           ? entry_or_error(journal, *request.id)
                        : journal == nullptr ? std::nullopt

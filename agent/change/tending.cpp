@@ -46,8 +46,9 @@ void run_timer(const Context& context, const Entry& pending) {
       if (!is_pending(context, pending.id)) return;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a full disk or a busy journal may pass
     }
-    if (time_left(context.root, pending) == Seconds(0) && ++attempts < kMostAttempts)
+    if (time_left(context.root, pending) == Seconds(0) && ++attempts < kMostAttempts) {
       std::this_thread::sleep_for(Seconds(attempts * attempts));
+    }
   }
 }
 

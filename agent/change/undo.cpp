@@ -150,8 +150,9 @@ class Undoing {
                                                               : request_.options.reason;
     node_.journal().conclude(entry, node_.context.outcome(status, how));
     for (const EntryId below : entry.undoes) {
-      if (below <= request_.back_to.value_or(below))
+      if (below <= request_.back_to.value_or(below)) {
         mark(below, status == Status::applied ? Status::undone : Status::applied);
+      }
     }
   }
 
@@ -192,8 +193,9 @@ class Undoing {
 
 ChangeReport undo(NodeAccess& node, const Undo& request) {
   const auto pending = pending_entry(node.journal());
-  if (pending && !includes(mapped(request.entries, &Entry::id), pending->id))
+  if (pending && !includes(mapped(request.entries, &Entry::id), pending->id)) {
     require_nothing_pending(node.context, node.journal());
+  }
   return Undoing(node, request).run();
 }
 

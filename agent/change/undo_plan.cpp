@@ -24,8 +24,9 @@ UndoWishes undo_wishes(const Entries& entries, const std::string& boot_id) {
       if (change.setting->role == Role::reported || change.setting->role == Role::card_mode) continue;
       if (!is_this_boot && (change.layer == Layer::live || change.layer == Layer::desired_live)) continue;
       add_wish(wishes, change.slot(), change, entry, is_this_boot);
-      if (!is_this_boot && change.layer == Layer::next_boot)
+      if (!is_this_boot && change.layer == Layer::next_boot) {
         add_wish(wishes, change.slot().in(Layer::live), change, entry, false);
+      }
     }
   }
   return wishes;

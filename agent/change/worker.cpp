@@ -31,8 +31,9 @@ struct Channel {
   }
 
   void write_answer(const Json& json) const {
-    if (ftruncate(answer.get(), 0) == 0 && lseek(answer.get(), 0, SEEK_SET) == 0)
+    if (ftruncate(answer.get(), 0) == 0 && lseek(answer.get(), 0, SEEK_SET) == 0) {
       write_all(answer.get(), to_text(json));
+    }
   }
 
   bool is_cancelled() const {
@@ -114,8 +115,9 @@ void relay_progress(const Context& context, Channel& channel) {
     if (poll(&event, 1, 200) <= 0) continue;
     const ssize_t size = TEMP_FAILURE_RETRY(read(event.fd, block.data(), block.size()));
     const std::string_view text(block.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
-    for (const std::string_view line : split(text.substr(0, text.find(kAnswerReady)), "\n"))
+    for (const std::string_view line : split(text.substr(0, text.find(kAnswerReady)), "\n")) {
       context.progress(std::string(line));
+    }
     if (size <= 0 || text.back() == kAnswerReady) return;
   }
 }

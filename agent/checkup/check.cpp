@@ -33,8 +33,9 @@ Finding check_count(const NodeAccess& node, const Selection& selection) {
   if (const auto expected = node.context.devices.empty() ? node.context.config.expect_nics : std::nullopt) {
     return graded("nics", cards == *expected, found, count_of(*expected, "NIC"), mend);
   }
-  if (const auto mismatch = count_mismatch(node, selection))
+  if (const auto mismatch = count_mismatch(node, selection)) {
     return graded("nics", false, mismatch->cause, "as many as at the last apply", mend);
+  }
   if (selection.named) return graded("nics", true, found, "those named", {});
   return graded("nics", cards == 8 ? std::optional(true) : std::nullopt, found,
                 "8 NICs, unless expect_nics says otherwise",
@@ -118,8 +119,9 @@ CheckReport check_node(NodeAccess& node, const CheckRequest& request) {
   CheckReport report{.profile = profile.name, .findings = {check_count(node, selection)}};
   extend(report.findings, fold_over_ports(mapped(host.ports, [&](const PortFacts& facts) {
            Findings findings = check_link(facts, host, standard);
-           if (facts.port.ethernet)
+           if (facts.port.ethernet) {
              extend(findings, check_roce(root, facts, host, standard, "nictune apply " + shell_word(mending_profile)));
+           }
            return std::pair(facts.port, findings);
          })));
   const Ports active = filtered(

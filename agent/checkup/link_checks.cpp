@@ -16,8 +16,9 @@ Finding check_state(const PortFacts& facts) {
 
 Finding check_rate(const PortFacts& facts, const HostFacts& host) {
   double best = 0;
-  for (const PortFacts& sibling : host.ports)
+  for (const PortFacts& sibling : host.ports) {
     best = std::max(best, sibling.state == "ACTIVE" ? sibling.port.rate_gbps : 0);
+  }
   // A port that is down still shows a rate.
   const bool is_known = facts.state == "ACTIVE" && facts.port.rate_gbps > 0;
   return graded("rate", is_known ? std::optional(facts.port.rate_gbps == best) : std::nullopt,
@@ -41,8 +42,9 @@ Finding check_errors(const PortFacts& facts) {
       facts.port.ethernet ? Strings{"rx_crc_errors_phy", "rx_symbol_err_phy", "symbol_error"} : Strings{"symbol_error"};
   Strings raised;
   for (const std::string& name : names) {
-    if (const auto count = lookup(facts.counters.values, name).value_or(0))
+    if (const auto count = lookup(facts.counters.values, name).value_or(0)) {
       raised.push_back(fmt::format("{} {}", name, count));
+    }
   }
   if (raised.empty() && !facts.counters.values.contains(names.front())) {
     return graded("link-errors", std::nullopt, names.front() + " is missing", "none",

@@ -38,8 +38,9 @@ Finding nccl_finding(const std::string& item, const std::string& name, const std
 }  // namespace
 
 std::optional<NcclSetting> nccl_setting(const Root& root, const std::string& name) {
-  if (const std::string value = environment_variable(name.c_str()); !value.empty())
+  if (const std::string value = environment_variable(name.c_str()); !value.empty()) {
     return NcclSetting{value, "the environment"};
+  }
   const auto caller = sudo_caller();
   const Path home = user_record(caller ? caller->uid : getuid()).home;
   for (const Path& path : {home / ".nccl.conf", Path("/etc/nccl.conf")}) {

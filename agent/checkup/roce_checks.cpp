@@ -145,8 +145,9 @@ class RoceChecks {
   }
 
   Finding gid() const {
-    if (!facts_.gid_types)
+    if (!facts_.gid_types) {
       return unknown("gid", {"the GID table cannot be read", "ibv_devinfo -v -d " + port_.rdma}, "RoCE v2");
+    }
     const auto found =
         std::ranges::find_if(*facts_.gid_types, [](const std::string& type) { return type.ends_with("RoCE v2"); });
     const bool has_one = found != facts_.gid_types->end();

@@ -16,8 +16,9 @@ Strings standing_lines(const AgentReport& report) {
   });
   if (!report.pending_reboot.empty()) lines.push_back("Reboot pending on " + fold_names(report.pending_reboot) + ".");
   for (const Problems& problems : {report.problems, report.unfinished}) {
-    for (const Problem& problem : problems)
+    for (const Problem& problem : problems) {
       lines.push_back(fmt::format("{}. Try: {}", problem.sentence(), problem.next));
+    }
   }
   return lines;
 }

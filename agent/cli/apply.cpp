@@ -73,8 +73,9 @@ void add_apply_options(CLI::App& command, ApplyOptions& options) {
   command.add_flag_callback(
       "--next-boot-only",
       [&request, live] {
-        if (live->count() > 0)
+        if (live->count() > 0) {
           throw Error(Exit::usage, "--live-only and --next-boot-only exclude each other", "nictune apply --help");
+        }
         request.scope = Scope::next_boot_only;
       },
       "Write only flash");

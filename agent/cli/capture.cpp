@@ -23,8 +23,9 @@ class CaptureFolder {
                              ? open(path.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
                              : -1);
     if (!folder_.valid()) throw failure(Exit::usage);
-    if (!list_folder(path).empty())
+    if (!list_folder(path).empty()) {
       throw Error(Exit::usage, path + " is not empty", "nictune capture " + shell_word(path + "-2"));
+    }
   }
 
   void save(const std::string& name, const std::string& text) {
@@ -68,8 +69,9 @@ std::string link_report(const Tools& tools, const Port& port) {
                                 {"ethtool", "-i", port.netdev},
                                 {"ethtool", "-m", port.netdev},
                                 {"ethtool", "-S", port.netdev}};
-  for (const char* object : {"app", "pfc", "ets", "dcbx"})
+  for (const char* object : {"app", "pfc", "ets", "dcbx"}) {
     commands.push_back({"dcb", object, "show", "dev", port.netdev});
+  }
   std::string text;
   for (const Strings& words : commands) {
     const Output run = tools.run_named(words.front(), {words.begin() + 1, words.end()});

@@ -13,8 +13,9 @@ void add_check(Commands& commands) {
     const Context context = invocation.context();
     const CheckRequest request{profile_if_named(context, options->profile), options->profile, options->switches.read(),
                                options->switches.options};
-    if (request.switch_options.rtt_seconds && !request.switch_model)
+    if (request.switch_options.rtt_seconds && !request.switch_model) {
       throw Error(Exit::usage, "--rtt needs --switch", "nictune check --help");
+    }
     NodeAccess node = NodeAccess::reader(context);
     const CheckReport report = check_node(node, request);
     return answer_with(report, report.grade == Grade::pass ? Exit::ok : Exit::findings);
@@ -26,8 +27,9 @@ void add_check(Commands& commands) {
                              {"profile_argument", options->profile}};
         return answer_of(survey({context, through_clush(context)}, nodes_of(options->node_sets), "check", arguments));
       });
-  for (CLI::App* command : {&local, &fleet})
+  for (CLI::App* command : {&local, &fleet}) {
     add_text(*command, "PROFILE", "", "Default: the last with QoS, or lossless", options->profile);
+  }
   options->switches.add_to(local);
   add_duration(local, "--rtt", "The fabric's round trip, such as 8us", Seconds(1e-7),
                [=](Seconds rtt) { options->switches.options.rtt_seconds = rtt.count(); });

@@ -14,8 +14,9 @@ Context Invocation::context() const {
 }
 
 CLI::App& Commands::add_fleet(const std::string& name, const std::string& help, Action action) {
-  if (fleet_ == nullptr)
+  if (fleet_ == nullptr) {
     fleet_ = program_.add_subcommand("fleet", "The same on many nodes, through clush")->group("Many nodes");
+  }
   return add_to(*fleet_, name, help, std::move(action));
 }
 

@@ -21,8 +21,9 @@ void add_diff(Commands& commands) {
     const Json arguments{{"profile", profile_if_named(context, options->profile)}};
     return answer_of(survey({context, through_clush(context)}, nodes_of(options->node_sets), "diff", arguments));
   });
-  for (CLI::App* command : {&local, &fleet})
+  for (CLI::App* command : {&local, &fleet}) {
     add_text(*command, "PROFILE", "", "A name or a file; default: the desired state", options->profile);
+  }
   add_nodes(fleet, options->node_sets)->required();
 }
 

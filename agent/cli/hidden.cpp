@@ -63,8 +63,9 @@ void add_hidden_commands(Commands& commands) {
              words.erase(std::remove(words.begin(), words.end() - 1, "="), words.end() - 1);  // bash splits --knob=NAME
              const Strings found = filtered(completions(commands.program(), words),
                                             [&](const std::string& word) { return word.starts_with(words.back()); });
-             for (const std::string& word : std::set(found.begin(), found.end()))
+             for (const std::string& word : std::set(found.begin(), found.end())) {
                print(STDOUT_FILENO, printable(word) + "\n");
+             }
              return Answer();
            })
       .group("");

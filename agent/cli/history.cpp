@@ -11,8 +11,9 @@ namespace {
 // A date, a date and time, or how long ago. `day_part` is added to a bare date.
 std::optional<Time> moment_typed(const std::string& option, const std::string& typed, std::int64_t day_part) {
   if (typed.empty()) return std::nullopt;
-  if (const auto ago = parse_duration(typed))
+  if (const auto ago = parse_duration(typed)) {
     return Time{Time::now().unix_seconds - static_cast<std::int64_t>(ago->count())};
+  }
   if (const auto time = Time::parse(typed)) return Time{time->unix_seconds + (contains(typed, ":") ? 0 : day_part)};
   throw Error(
       Exit::usage,
@@ -70,8 +71,9 @@ Answer verify_journal(const Context& context, const Path& path) {
 // Entry by entry, so that a large export needs no more memory than a small one.
 Answer list_entries(const Invocation& invocation, const std::optional<Journal>& journal, Filter filter,
                     const HistoryOptions& options) {
-  if (invocation.json && options.csv)
+  if (invocation.json && options.csv) {
     throw Error(Exit::usage, "give --csv or --json, not both", "nictune history --help");
+  }
   const std::size_t limit = filter.limit;
   filter.limit += limit == 0 ? 0 : 1;
   std::vector<EntryId> ids = journal ? journal->find_ids(filter) : std::vector<EntryId>();
@@ -81,9 +83,10 @@ Answer list_entries(const Invocation& invocation, const std::optional<Journal>& 
   for (const EntryId id : ids) {
     const Entry entry = journal->get(id).value_or(Entry{.id = id});
     Page page;
-    if (!options.csv && !invocation.json)
+    if (!options.csv && !invocation.json) {
       show_history_row(page, fmt::format("{:{}}", id, std::to_string(ids.front()).size()),
                        history_row(entry, filter.setting));
+    }
     print(STDOUT_FILENO, options.csv       ? entry_csv(entry)
                          : invocation.json ? (id == ids.front() ? "\n" : ",\n") + to_text(entry_json(entry))
                                            : page.text());
@@ -107,9 +110,10 @@ Answer history_here(const Invocation& invocation, const HistoryOptions& options)
   if (options.verify) return verify_journal(context, context.journal_path());
   Filter filter = history_filter(context, options.request());
   const auto journal = context.existing_journal(context.journal_path());
-  if (options.id != 0 && !options.csv)
+  if (options.id != 0 && !options.csv) {
     return one_entry(journal ? journal->get(options.id) : std::nullopt, fmt::format("entry {}", options.id),
                      "nictune history");
+  }
   if (options.id != 0) filter = {.after = options.id - 1, .before = options.id + 1};
   return list_entries(invocation, journal, filter, options);
 }
@@ -122,9 +126,10 @@ Answer history_of_fleet(const Invocation& invocation, const HistoryOptions& opti
     const FleetHistory history = fleet_history({context, through_clush(context)}, nodes_of(options.node_sets), request);
     return answer_with(history, history.silent.empty() ? Exit::ok : Exit::findings);
   }
-  if (!options.node_sets.empty())
+  if (!options.node_sets.empty()) {
     throw Error(Exit::usage, "a run and --csv come from the head's journal, so they take no -w",
                 "nictune fleet history --help");
+  }
   const auto journal = context.existing_journal(head_journal_path(context));
   Filter filter = history_filter(context, request);
   filter.run = options.run;

@@ -47,11 +47,13 @@ void add_knobs(Commands& commands) {
   const auto name = std::make_shared<std::string>();
   CLI::App& command =
       commands.add("knobs", "Explain the knobs: unit, range, names, effect", [=](const Invocation&) -> Answer {
-        if (name->empty())
+        if (name->empty()) {
           return {Exit::ok, [] { return Json{{"knobs", mapped(all_knobs(), knob_json)}}; }, show_knob_list};
+        }
         const Setting knob = knob_named(*name).setting;
-        if (knob->role == Role::qos)
+        if (knob->role == Role::qos) {
           throw Error(Exit::usage, knob->name + " is the host's QoS, not a knob", "nictune profiles lossless");
+        }
         return {Exit::ok, [=] { return knob_json(knob); }, [=](Page& page) { show_knob(page, knob); }};
       });
   add_text(command, "KNOB", "", "Any of a knob's names", *name);

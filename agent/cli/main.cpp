@@ -90,8 +90,9 @@ Answer parse_and_run(Invocation& invocation) {
 
 // A command that is copied from a rehearsal must stay in the rehearsal.
 std::string with_root(std::string next, const Invocation& invocation) {
-  if (!invocation.root.empty() && next.starts_with("nictune ") && !contains(next, "--root"))
+  if (!invocation.root.empty() && next.starts_with("nictune ") && !contains(next, "--root")) {
     next.insert(8, "--root " + shell_word(invocation.root) + " ");
+  }
   return next;
 }
 

@@ -12,9 +12,10 @@ CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::s
   return command.add_option_function<std::string>(
       name,
       [=](const std::string& typed) {
-        if (!take(typed))
+        if (!take(typed)) {
           throw Error(Exit::usage, fmt::format("{} needs {}, not \"{}\"", name, wanted, typed),
                       fmt::format("nictune {} --help", path));
+        }
       },
       help);
 }

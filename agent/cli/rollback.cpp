@@ -16,11 +16,13 @@ void add_undo_options(CLI::App& command, UndoOptions& options) {
 void add_rollback(Commands& commands) {
   const auto request = std::make_shared<RollbackRequest>();
   CLI::App& local = commands.add("rollback", "Undo the last apply, or an older one", [=](const Invocation& invocation) {
-    if (request->id && request->back_to)
+    if (request->id && request->back_to) {
       throw Error(Exit::usage, "give an ID or --to, not both", "nictune rollback --help");
+    }
     const Context context = invocation.context();
-    if (!request->options.dry_run)
+    if (!request->options.dry_run) {
       return answer_of(run_change(context, [&](NodeAccess& node) { return roll_back(node, *request); }));
+    }
     NodeAccess node = NodeAccess::onlooker(context);
     return answer_of(roll_back(node, *request));
   });

@@ -7,8 +7,9 @@ CLI::App& add_run_command(Commands& commands, const std::string& name, const std
                           const std::shared_ptr<RunChoice>& choice) {
   const auto node_sets = std::make_shared<Strings>();
   CLI::App& command = commands.add_fleet(name, help, [=](const Invocation& invocation) {
-    if (!choice->run.empty() && !is_run_id(choice->run))
+    if (!choice->run.empty() && !is_run_id(choice->run)) {
       throw Error(Exit::usage, choice->run + " is not a run's id", "nictune fleet history");
+    }
     choice->nodes = nodes_of(*node_sets);
     return answer_of(work(invocation.context(), *choice));
   });

@@ -35,9 +35,10 @@ void print(int descriptor, std::string_view text) {
 }
 
 void require_terminal(const std::string& command_line) {
-  if (isatty(STDIN_FILENO) == 0)
+  if (isatty(STDIN_FILENO) == 0) {
     throw Error(Exit::usage, "there is no terminal to ask on: add --yes, or --dry-run to see the plan",
                 command_line + " --yes");
+  }
 }
 
 void ask_to_proceed(const std::function<void(Page&)>& show_plan, const std::string& command_line) {

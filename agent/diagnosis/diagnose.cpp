@@ -74,8 +74,9 @@ std::optional<NcclResult> benchmark_result(const DiagnoseRequest& request, int e
                 "nictune diagnose --help");
   }
   NcclResult result = read_nccl_log(file.get(), request.nccl_log);
-  if (!caller_can_read(request.nccl_log) && !result.failure.empty())
+  if (!caller_can_read(request.nccl_log) && !result.failure.empty()) {
     result.failure = "the cause is withheld, because you may not read the log";
+  }
   return result;
 }
 

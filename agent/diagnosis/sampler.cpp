@@ -36,8 +36,9 @@ Sample prepare_sample(NodeAccess& node, bool may_read_flash) {
   Sample sample{.ports = node.context.select(node.present).ports};
   Query query{.running = tunable_knobs(), .columns = Columns::all};
   if (may_read_flash) query.flash = settings_with({Role::card_mode});
-  for (const auto& [slot, why] : may_read_flash ? live_knobs(node.context, sample.ports).absent : Obstacles())
+  for (const auto& [slot, why] : may_read_flash ? live_knobs(node.context, sample.ports).absent : Obstacles()) {
     query.flash.insert(slot.setting);
+  }
   const Observation seen = node.observe(sample.ports, query);
   sample.running = seen.running();
   note_who_is_in_charge(node.context.root, seen, sample);

@@ -62,8 +62,9 @@ Judgement judge_congestion(const Totals& totals, const Clues& clues, const Thres
       fmt::format("throughput is {:.0f}% of what is expected", std::floor(share.value_or(0) * 100 + 1e-6));
   const std::string harm = loses && is_paused ? "pauses and loss" : loses ? "loss" : "pauses";
 
-  if (share && *share >= limits.healthy - 1e-9 && !loses)
+  if (share && *share >= limits.healthy - 1e-9 && !loses) {
     return {Verdict::healthy, speed + ", with no loss", "nictune status"};
+  }
   if (const auto broken = clues.is_whole_job ? judge_cnp_path(totals, limits) : std::nullopt) return *broken;
   if (quiet && (is_paused || loses)) {
     return {Verdict::not_dcqcn, harm + ", but few marks and few CNPs: the switch is probably not marking",
@@ -112,11 +113,13 @@ Problems counter_gaps(const Traffic& traffic, const Thresholds& limits) {
   const Traffic blind = filtered(traffic, [&](const PortTraffic& port) {
     return !port.missing.empty() && (port.is_loaded(limits.loaded) || !port.tx_gbps || !port.rx_gbps);
   });
-  if (!reset.empty())
+  if (!reset.empty()) {
     return {{name_ports(reset), reset.front().reset.front() + " was reset during the window", kDiagnoseUnderLoad}};
-  if (!blind.empty())
+  }
+  if (!blind.empty()) {
     return {{name_ports(blind), "a needed counter is missing: " + join(blind.front().missing),
              "nictune capture /tmp/nictune-capture"}};
+  }
   return {};
 }
 
@@ -143,8 +146,9 @@ std::string name_ports(const Traffic& ports) {
   std::map<std::string, Strings> nodes_by_ports;
   for (const auto& [node, names] : ports_by_node) nodes_by_ports[fold_names(names)].push_back(node);
   Strings parts;
-  for (const auto& [names, nodes] : nodes_by_ports)
+  for (const auto& [names, nodes] : nodes_by_ports) {
     parts.push_back(nodes.front().empty() ? names : names + " of " + fold_names(nodes));
+  }
   if (parts.size() > kMostPortNames) {
     parts.resize(kMostPortNames);
     parts.emplace_back("and more");

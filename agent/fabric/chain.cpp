@@ -49,11 +49,13 @@ struct PacketJourney {
       return {"", Grade::unknown, "NIC and switch both go by the VLAN tag, which nictune cannot follow", {kCheckHost}};
     }
     if (!*trusts) return link_breaks("the switch ignores DSCP", {nv_trust_dscp(port)});
-    if (host.trusts_dscp == false)
+    if (host.trusts_dscp == false) {
       return link_breaks("the switch goes by DSCP, but the NIC by the VLAN tag", {kCheckHost});
+    }
     if (!host.roce_dscp) return host_is_silent("RoCE DSCP");
-    if (!data.priority)
+    if (!data.priority) {
       return files_are_silent(fmt::format("the priority of DSCP {}", *host.roce_dscp), kShowSwitchConfig);
+    }
     const std::string found = fmt::format("DSCP {} goes to priority {}", *host.roce_dscp, *data.priority);
     if (!host.roce_priority) return host_is_silent("RoCE priority");
     if (host.roce_priority != data.priority) {

@@ -130,8 +130,9 @@ SwitchModel configured_switch(const NvueStatements& statements) {
       model.ports[name] =
           configured_port(interface, lookup(interfaces.all(), interface.bond).value_or(NvueInterface()), qos);
     }
-    if (interface.adaptive_routing)
+    if (interface.adaptive_routing) {
       model.adaptive_routing->obstacles[name] = obstacle_to_adaptive_routing(name, interface);
+    }
   }
   return model;
 }

@@ -83,8 +83,9 @@ void for_each_class_attribute(const NvueStatement& statement, const Take& take) 
   const auto& [place, words] = statement;
   if (!statement.starts_with("* * * traffic-class *")) return;
   for (const int queue : place.numbers(words[4], kLastQueue)) {
-    for (std::size_t at = 5; at < words.size(); at += 2)
+    for (std::size_t at = 5; at < words.size(); at += 2) {
       take(queue, words[at], at + 1 < words.size() ? words[at + 1] : "");
+    }
   }
 }
 

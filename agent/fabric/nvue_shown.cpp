@@ -36,7 +36,7 @@ std::uint64_t count_in(const NvueCell& cell) {
 EcnThreshold threshold_in(const NvueCell& cell, std::int64_t chip_step) {
   const std::map<std::string, double> units = {{"b", 1}, {"bytes", 1}, {"kb", 0x1p10}, {"mb", 0x1p20}, {"gb", 0x1p30}};
   const auto words = split(cell.text);
-  const auto number = words.empty() || words.size() > 2 ? std::nullopt : parse_number<double>(words[0]);
+  const auto number = parse_number<double>(words.empty() || words.size() > 2 ? "" : words[0]);
   const auto unit = lookup(units, words.size() == 2 ? lower(words[1]) : "b");
   if (!number || !unit || *number < 0 || *number * *unit > 0x1p40 || (*unit == 1 && contains(cell.text, "."))) {
     cell.place.refuse_value(cell.text, "a size such as 146.48 KB");
@@ -78,14 +78,16 @@ void learn_pfc(const NvueTable& table, PfcProfile& pfc) {
 }
 
 void learn_mapping(const NvueTable& table, MappingProfile& mapping) {
-  if (const auto trust = lookup(table.values, "trust/trust-mode"))
+  if (const auto trust = lookup(table.values, "trust/trust-mode")) {
     mapping.trusts_dscp = contains(lower(trust->text), "dscp");
+  }
   for (const NvueCells& row : table.rows) {
     const auto dscps = lookup(row, "dscp");
     if (!dscps || dscps->text == "-" || dscps->text.empty()) continue;
     const int priority = queue_in(cell_of(row, "switch-prio"));
-    for (const int dscp : dscps->place.numbers(dscps->text, kSwitchDscps - 1))
+    for (const int dscp : dscps->place.numbers(dscps->text, kSwitchDscps - 1)) {
       mapping.priority_of_dscp[dscp] = priority;
+    }
   }
 }
 

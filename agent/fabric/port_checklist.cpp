@@ -141,9 +141,10 @@ struct PortChecklist {
     const ChecklistLine line("switch-ecn-bdp", "a maximum threshold of at least one bandwidth-delay product",
                              kShowPortRoce);
     const double product = std::round(gbps * 1e9 / 8 * rtt_seconds);
-    if (!(product >= 1))
+    if (!(product >= 1)) {
       return {line.item,   Grade::unknown,    "", "the line rate or the round trip is unknown",
               line.wanted, {"nictune status"}};
+    }
     const std::string found = fmt::format("{:g} Gb/s x {:g} us is {:.0f} B", gbps, rtt_seconds * 1e6, product);
     if (!roce.traffic_class) return line.undecided(found);
     const auto& [on, min, max, probability] = port.ecn.of_class[*roce.traffic_class];

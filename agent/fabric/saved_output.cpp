@@ -94,8 +94,9 @@ std::vector<SavedOutput> split_at_prompts(const UserFile& file) {
   std::vector<SavedOutput> outputs = {{.start = {&file, 1}}};
   for (std::size_t index = 0; index < lines.size(); ++index) {
     if (contains(lines[index], "\r")) SavedPlace{&file, index + 1}.refuse("a line ends in a bare carriage return");
-    if (contains(lines[index], "\x1b"))
+    if (contains(lines[index], "\x1b")) {
       SavedPlace{&file, index + 1}.refuse("terminal colour codes; redirect the output to a file");
+    }
     if (is_prompt(lines[index])) {
       const auto words = split(lines[index], " \t'\"$#");
       outputs.push_back({.start = {&file, index + 2}, .command = {std::ranges::find(words, "nv"), words.end()}});

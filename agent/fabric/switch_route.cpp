@@ -43,8 +43,9 @@ CnpQueueing judge_cnp_queueing(const SwitchPort& port, const SwitchRoute& cnp, c
     return commands;
   };
   if (own == 0) return {Grade::fail, "CNPs wait in the default class 0", move_up()};
-  if (own == data.traffic_class)
+  if (own == data.traffic_class) {
     return {Grade::fail, fmt::format("CNPs wait in class {} with the RoCE data", own), move_up()};
+  }
 
   const ClassShare& share = port.scheduler.of_class[own];
   const std::string found = fmt::format("CNPs use class {}, {}", own, describe_share(share));

@@ -87,8 +87,9 @@ bool is_superseded(const Journal& journal, const ApplyRequest& asked) {
     const Entry other = journal.get(id).value_or(Entry());
     if (other.run == asked.run) continue;
     if (other.details.value("asked_at", Seconds(0)) < asked.asked_at) return false;
-    if (std::ranges::any_of(other.changes, [&](const Change& change) { return own.contains(change.setting); }))
+    if (std::ranges::any_of(other.changes, [&](const Change& change) { return own.contains(change.setting); })) {
       return true;
+    }
   }
   return false;
 }

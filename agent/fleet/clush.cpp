@@ -16,8 +16,9 @@ constexpr Seconds kNodeSetTimeout{60};
 Path clustershell_tool(const std::string& name) {
   if (const auto tool = find_tool(Root(), name)) return *tool;
   const Path local = Path("/usr/local/bin") / name;
-  if (access(local.c_str(), X_OK) != 0)
+  if (access(local.c_str(), X_OK) != 0) {
     throw Error(Exit::refused, name + " (ClusterShell) is not installed", "apt install clustershell");
+  }
   require_trusted(local, "the tool");
   return local;
 }
@@ -26,8 +27,9 @@ Strings clustershell_environment() {
   if (geteuid() != 0) return inherited_environment();
   Strings environment = clean_environment();
   for (const char* name : {"HOME", "SSH_AUTH_SOCK", "KRB5CCNAME"}) {
-    if (const std::string value = environment_variable(name); !value.empty())
+    if (const std::string value = environment_variable(name); !value.empty()) {
       environment.push_back(fmt::format("{}={}", name, value));
+    }
   }
   return environment;
 }
@@ -36,8 +38,9 @@ void for_each_line(Descriptor input, const std::function<void(std::string_view)>
   const std::unique_ptr<FILE, int (*)(FILE*)> stream(fdopen(input.release(), "r"), fclose);
   char* line = nullptr;
   std::size_t capacity = 0;
-  for (ssize_t size = 0; (size = getline(&line, &capacity, stream.get())) >= 0;)
+  for (ssize_t size = 0; (size = getline(&line, &capacity, stream.get())) >= 0;) {
     take({line, static_cast<std::size_t>(size)});
+  }
   free(line);
 }
 
@@ -106,9 +109,10 @@ void run_clush(const Context& context, const Strings& nodes, const NodeRequest& 
       return;
     }
     silent.erase(node);
-    if (request.step != "renew")
+    if (request.step != "renew") {
       context.progress(fmt::format("{}: {} of {} have answered", request.step, nodes.size() - silent.size(),
                                    count_of(nodes.size(), "node")));
+    }
   });
   const Output ended{clush.wait(), "", contents_of(errors)};
   const auto hints = hints_in(ended.err);

@@ -28,17 +28,19 @@ FleetReport conclude_pass(RunRecord& run, const NodeSet& mixed, const NodeGroups
   report.exit = Exit::needs_person;
   const bool needs_rollback = !is_commit || advice.starts_with("nictune fleet rollback");
   std::string verb = (needs_rollback ? "rollback " : "resume ") + entry.run;
-  for (const char* option : {" --force", " --disrupt"})
+  for (const char* option : {" --force", " --disrupt"}) {
     verb += needs_rollback && advice.ends_with(option) ? option : "";
+  }
   report.next = own_mixed == mixed ? "nictune fleet " + verb : fleet_command(verb, as_list(mixed));
   return report;
 }
 
 RunRecord open_run(const Context& context, Journal& journal, const std::string& id) {
   auto run = RunRecord::open(context, journal, id);
-  if (!run)
+  if (!run) {
     throw Error(Exit::usage, id.empty() ? "this head's journal has no run" : "this head's journal has no run " + id,
                 "nictune fleet history");
+  }
   return std::move(*run);
 }
 
@@ -169,8 +171,9 @@ FleetReport fleet_confirm(const Context& context, const RunChoice& choice) {
 void excuse_skipped_nodes(const RunRecord& run, FleetReport& report) {
   const NodeSet touched = touched_nodes(run.entry());
   if (report.exit == Exit::ok ||
-      std::ranges::any_of(run.mixed_nodes(), [&](const std::string& node) { return touched.contains(node); }))
+      std::ranges::any_of(run.mixed_nodes(), [&](const std::string& node) { return touched.contains(node); })) {
     return;
+  }
   report.exit = Exit::ok;
   report.headline = fmt::format("Run {} ({}) is committed, without {}. Resume it when they are back.", report.run,
                                 run.entry().summary, report.mixed);

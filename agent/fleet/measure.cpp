@@ -88,9 +88,10 @@ FleetSample sample_window(const Fleet& fleet, const Strings& nodes, Seconds wind
         fleet, nodes, "start-sampling", {{"start_at", start}, {"window", window}, {"clock_offsets", clock_offsets}},
         failures, [&](const NodeReply& reply) { any_late |= reply.data.at("late").get<bool>(); });
     if (any_late && attempt < kMostStarts) continue;
-    if (any_late)
+    if (any_late) {
       throw Error(Exit::failed, "some nodes heard of the window only after it had begun",
                   fleet_command("status", nodes));
+    }
     fleet.context.progress(
         fmt::format("sampling {} for {}", count_of(sampling.size(), "node"), format_duration(window)));
     sleep_unless_interrupted(start + window - wall_clock());
@@ -106,8 +107,9 @@ FleetSample sample_fleet(const Fleet& fleet, const Strings& nodes, const Diagnos
   const Strings prepared =
       ask_or_spoil(fleet, nodes, "prepare-sampling", Json::object(), spoilers, [&](const NodeReply& reply) {
         const Seconds offset = reply.data.at("clock").get<Seconds>() - wall_clock();
-        if (std::chrono::abs(offset) > kClockTolerance)
+        if (std::chrono::abs(offset) > kClockTolerance) {
           clock_offsets[reply.data.at("boot_id").get<std::string>()] = offset;
+        }
       });
   if (runs_alongside(request)) {
     FleetSample sample = sample_during_benchmark(fleet, prepared, request, STDERR_FILENO, kLongestBenchmark);

@@ -18,9 +18,10 @@ bool add_family(std::string_view family, Strings& nodes) {
     const auto first = parse_number<std::uint32_t>(start);
     const auto last = parse_number<std::uint32_t>(range.substr(range.find('-') + 1));  // npos + 1 is 0
     if (!first || !last || *last < *first || nodes.size() + (*last - *first) >= kMostNodes) return false;
-    for (std::uint64_t number = *first; number <= *last; ++number)
+    for (std::uint64_t number = *first; number <= *last; ++number) {
       nodes.push_back(
           fmt::format("{}{:0{}}{}", family.substr(0, open), number, start.size(), family.substr(close + 1)));
+    }
   }
   return true;
 }
@@ -36,8 +37,9 @@ std::optional<Strings> expand_plain_node_set(std::string_view node_set) {
     if (!add_family(node_set.substr(start, end - start), nodes)) return std::nullopt;
   }
   for (const std::string& node : nodes) {
-    if (node.empty() || node.front() == '-' || node.find_first_not_of(kHostNameLetters) != std::string::npos)
+    if (node.empty() || node.front() == '-' || node.find_first_not_of(kHostNameLetters) != std::string::npos) {
       return std::nullopt;
+    }
   }
   return !nodes.empty() && fold_names(nodes) == node_set ? std::optional(nodes) : std::nullopt;
 }

@@ -97,12 +97,14 @@ class Rollout {
     const NodeSet touched = touched_nodes(run_.entry());
     FleetReport report = converge_on_rollback(run_, {touched.begin(), touched.end()},
                                               {.reason = why, .disrupt = request_.apply.disrupt}, groups_);
-    for (const NodeGroup& group : failures_.folded())
+    for (const NodeGroup& group : failures_.folded()) {
       report.notes.push_back(fmt::format("{}: {}. {}", group.nodes, group.state, join(group.lines, ". ")));
+    }
     report.headline = fmt::format("Stopped: {}. {}", why, report.headline);
     report.exit = std::max(report.exit, Exit::failed);
-    if (report.next.empty())
+    if (report.next.empty()) {
       report.next = fleet_command("status", failed_.empty() ? begun_ : Strings(failed_.begin(), failed_.end()));
+    }
     return report;
   }
 
@@ -175,8 +177,9 @@ FleetReport roll_out(const Context& context, RolloutRequest request,
   const Fleet fleet{context, through_clush(context)};
   request.apply.run = fleet.run;
   request.apply.asked_at = wall_clock();
-  if (!request.evidence_run.empty())
+  if (!request.evidence_run.empty()) {
     request.apply.shared_evidence = evidence_of_run(context, request.evidence_run, request.nodes);
+  }
   std::optional<Journal> journal;
   if (!request.dry_run) journal.emplace(context.open_journal(head_journal_path(context))).require_sound();
 

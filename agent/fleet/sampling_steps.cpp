@@ -81,8 +81,9 @@ Json start_sampling_step(const Context& context, const NodeRequest& request) {
 }
 
 Json collect_step(const Context& context, const NodeRequest& request) {
-  if (run_note(context, request.run, "sampling").is_null())
+  if (run_note(context, request.run, "sampling").is_null()) {
     throw Error(Exit::failed, "the node is not sampling: has it rebooted?", "nictune status");
+  }
   set_run_note(context, request.run, "sampling", "collected");
   const Descriptor sign_of_life = open_sampler_lock(context, request.run);
   for (const Seconds start = uptime();; std::this_thread::sleep_for(kResultPoll)) {

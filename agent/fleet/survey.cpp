@@ -79,8 +79,9 @@ FleetHistory fleet_history(const Fleet& fleet, Strings nodes, const HistoryReque
     known.merge(member_nodes(run));
   }
   if (nodes.empty()) nodes.assign(known.begin(), known.end());
-  if (nodes.empty())
+  if (nodes.empty()) {
     throw Error(Exit::usage, "this head has no runs, so name the nodes to ask with -w", "nictune fleet history --help");
+  }
 
   FoldedRows rows;
   NodeGroups silent;
@@ -96,8 +97,9 @@ FleetHistory fleet_history(const Fleet& fleet, Strings nodes, const HistoryReque
   for (const EntryId id : journal ? journal->find_ids(filter) : std::vector<EntryId>()) {
     const Entry plan = journal->get_brief(id).value_or(Entry());
     if (!journals.contains(plan.host) || plan.details.at("journal") == journals[plan.host] ||
-        !touched[plan.run].contains(plan.host))
+        !touched[plan.run].contains(plan.host)) {
       continue;
+    }
     HistoryRow row = history_row(journal->get(id).value(), request.knob);
     row.status = runs[plan.run].status;
     row.what += " (from the head's record)";

@@ -19,12 +19,14 @@ Json diff_step(const Context& context, const NodeRequest& request) {
   NodeAccess node = NodeAccess::reader(context);
   const auto profile = request.arguments.at("profile").get<std::optional<Profile>>();
   // As after a re-image. It is a finding, so that the head sees that the nodes disagree.
-  if (!profile && !desired_state(node).was_ever_set)
+  if (!profile && !desired_state(node).was_ever_set) {
     return {{"facts", Findings{{"desired", Grade::unknown, "", "this node has no desired state, so name a profile"}}}};
+  }
   const Comparison comparison = compare(node, profile);
   Findings facts{{"ports", Grade::pass, "", fold_names(comparison.ports)}};
-  if (!profile)
+  if (!profile) {
     facts.push_back({"desired", Grade::pass, "", comparison.wanted.empty() ? "nothing" : join(comparison.wanted, " ")});
+  }
   extend(facts, difference_facts(comparison));
   for (const Problem& problem : comparison.problems) facts.push_back(problem_fact(problem, Grade::unknown));
   return {{"facts", facts}};

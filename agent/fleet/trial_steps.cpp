@@ -29,8 +29,9 @@ Json begin_step(const Context& context, const NodeRequest& request) {
     require_recovered(node);
     require_nothing_pending(context, node.journal());
     const Selection selection = context.select(node.present);
-    if (const auto mismatch = count_mismatch(node, selection))
+    if (const auto mismatch = count_mismatch(node, selection)) {
       throw Error(Exit::refused, mismatch->cause, mismatch->next);
+    }
     const Sample sample = prepare_sample(node, false);
     TrialSetup setup{sample.ports, sample.running};
     std::vector<bool> differs;
@@ -80,8 +81,9 @@ Observation observe_baseline(NodeAccess& node, const TrialSetup& setup) {
 Json switch_step(const Context& context, const NodeRequest& request) {
   return as_writer(context, [&](NodeAccess& node) {
     const Json saved = run_note(context, request.run, "trial");
-    if (saved.is_null())
+    if (saved.is_null()) {
       throw Error(Exit::failed, "the trial has ended on this node, or the node has rebooted", "nictune history");
+    }
     const TrialSetup setup = saved;
     const auto index = request.arguments.at("candidate").get<std::optional<std::size_t>>();
     const TriedValues candidate = index ? setup.candidates.at(*index) : TriedValues{"the baseline"};

@@ -53,8 +53,9 @@ Comparison compare(NodeAccess& node, const std::optional<Profile>& profile) {
   Obstacles unread;
   for (const auto& [slot, value] : wanted) {
     const Slot shown = value == kFactoryDefault ? slot.in(Layer::factory) : slot_that_shows(slot, seen);
-    if (!seen.values.contains(shown))
+    if (!seen.values.contains(shown)) {
       unread[slot] = seen.unknown.contains(shown) ? seen.unknown.at(shown) : seen.absent.at(slot);
+    }
     const std::string assignment = slot.setting->name + "=" + value_label(value);
     if (!includes(result.wanted, assignment)) result.wanted.push_back(assignment);
   }
@@ -73,8 +74,9 @@ Comparison compare(NodeAccess& node, const std::optional<Profile>& profile) {
 
 Findings difference_facts(const Comparison& comparison) {
   std::map<std::tuple<Setting, Value, Value>, std::map<Layer, Strings>> ports_by_difference;
-  for (const Difference& one : comparison.differences)
+  for (const Difference& one : comparison.differences) {
     ports_by_difference[{one.setting, one.found, one.wanted}][one.layer].push_back(one.port);
+  }
   Findings facts;
   for (const auto& [difference, ports_by_layer] : ports_by_difference) {
     const auto& [setting, found, wanted] = difference;

@@ -86,12 +86,14 @@ Findings status_facts(const NodeStatus& status) {
     for (const Port& port : ports) alike.add(text_for(port), port);
     alike.put_largest_first();
     // The usual value names no ports, so that it reads the same on a node with one odd NIC.
-    for (const auto& [text, members] : alike)
+    for (const auto& [text, members] : alike) {
       facts.push_back({item, Grade::pass, text == alike.begin()->first ? "" : fold_ports(members), text});
+    }
   };
   add_by_port("firmware", &Port::firmware);
-  for (const Setting knob : all_knobs())
+  for (const Setting knob : all_knobs()) {
     add_by_port(knob->name, [&](const Port& port) { return status.cell(port, knob); });
+  }
   for (const Problem& problem : status.unreadable) facts.push_back(problem_fact(problem, Grade::unknown));
   for (const Problem& problem : status.remarks) facts.push_back(problem_fact(problem, Grade::pass));
   return facts;

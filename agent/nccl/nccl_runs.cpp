@@ -140,8 +140,9 @@ std::optional<NcclResult> NcclRuns::finish() {
     return result;
   }
   if (runs_ > 1) result.notes.push_back(fmt::format("the log has {} runs; using the last AllReduce", runs_));
-  if (result.failure.empty() && failed_runs_ > 0)
+  if (result.failure.empty() && failed_runs_ > 0) {
     result.notes.push_back(count_of(failed_runs_, "earlier run") + " failed");
+  }
   if (const auto unread = chosen_->largest_unread_size) {
     // A peak that is too low would blame the fabric for a damaged log.
     if (*unread >= result.peak_size) result.busbw.reset();

@@ -18,8 +18,9 @@ std::string ssh_origin() {
   for (int step = 0; step < kAncestorsSearched && pid != "0"; ++step) {
     const std::string environment = read_trimmed("/proc/" + pid + "/environ").value_or("");
     for (const std::string_view variable : split(environment, {"\0", 1})) {
-      if (variable.starts_with(name))
+      if (variable.starts_with(name)) {
         return std::string(variable.substr(name.size(), variable.find(' ') - name.size()));
+      }
     }
     const std::string stat = read_trimmed("/proc/" + pid + "/stat").value_or("");
     const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1));

@@ -59,8 +59,9 @@ Groups<std::string, Port> follow_cards(Sighting& last, const Ports& present) {
     }
   }
   for (const Port& port : last.ports.empty() ? Ports() : present) {
-    if (find_port(last.ports, port.id) == nullptr && !last.card_events.contains(port.id.text))
+    if (find_port(last.ports, port.id) == nullptr && !last.card_events.contains(port.id.text)) {
       events.add("card added", port);
+    }
   }
   last.ports = present;
   return events;

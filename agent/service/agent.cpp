@@ -78,8 +78,9 @@ class AgentPass {
     };
     const std::string due = situation();
     if (due.empty() ||
-        (due == memory_.last_recovery && uptime() - memory_.recovered_at < context_.config.firmware_interval))
+        (due == memory_.last_recovery && uptime() - memory_.recovered_at < context_.config.firmware_interval)) {
       return;
+    }
     if (!Lock::for_reading(context_).holder().empty()) return;  // the writer is alive, and at work
     take(run_detached(
         context_, {.run = [](NodeAccess& node) { return recover(node); }, .patience = context_.config.tool_timeout}));

@@ -61,9 +61,10 @@ std::optional<std::string> record_staged_values(NodeAccess& node, const Observat
   Entry entry = node.context.new_entry(
       Kind::reboot, ignored.empty() ? "staged values became current" : "staged values did not become current");
   entry.ports = ports;
-  if (!ignored.empty())
+  if (!ignored.empty()) {
     entry.reason =
         fmt::format("{} ignored the reboot ({}): power cycle the node", fold_ports(stale), describe_changes(ignored));
+  }
   journal.atomically([&] {
     journal.append(entry);
     journal.set_memo("staged", {{"boot_id", boot_id}, {"loaded_up_to", ignored.empty() ? newest : loaded_before}});
@@ -91,8 +92,10 @@ State lost_at_boot(NodeAccess& node, const Ports& ports, const State& flash, Obs
     if (!found || found == value || value == kFactoryDefault) return false;
     const Entry* writer = writers[slot];
     const bool is_since_boot = writer != nullptr && writer->boot_id == boot_id;
-    if (is_since_boot && writer->kind != Kind::reboot && (writer->kind != Kind::external || is_another_writer(writer)))
+    if (is_since_boot && writer->kind != Kind::reboot &&
+        (writer->kind != Kind::external || is_another_writer(writer))) {
       return false;
+    }
     return slot.layer == Layer::qos ||
            (found == lookup(flash, slot.in(Layer::current)) && !is_another_writer(writers[slot.in(Layer::next_boot)]));
   });

@@ -44,8 +44,9 @@ void add_knobs(MetricsText& out, const AgentReport& report, const MetricSources&
     if (count > 0 || was_wholly_read(sources.seen, port)) out.sample(count, {{"device", port.name}});
   };
   out.family("drift", "Values that differ from the desired state.");
-  for (const Port& port : sources.ports)
+  for (const Port& port : sources.ports) {
     add_count(port, std::ranges::count(report.drift, port.name, &Difference::port));
+  }
   out.family("pending_reboot", "1 if a reboot would change what the port runs.");
   for (const Port& port : sources.ports) add_count(port, std::ranges::count(report.pending_reboot, port.name));
 }
@@ -55,8 +56,9 @@ void add_traffic(MetricsText& out, const MetricSources& sources) {
                                                                         {"cnps_handled_total", "rp_cnp_handled"}}) {
     out.family(name, "The port's counter " + counter + ".");
     for (std::size_t i = 0; i < sources.counters.size(); ++i) {
-      if (const auto value = lookup(sources.counters[i].values, counter))
+      if (const auto value = lookup(sources.counters[i].values, counter)) {
         out.sample(*value, {{"device", sources.ports[i].name}});
+      }
     }
   }
   const auto add_rate = [&](const std::string& name, const std::string& what,

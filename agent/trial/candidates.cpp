@@ -25,14 +25,17 @@ std::vector<Profile> sweep_candidates(const Strings& sweeps) {
   for (const std::string& sweep : sweeps) {
     const std::size_t equals = sweep.find('=');
     const auto values = split(std::string_view(sweep).substr(equals + 1), ",");
-    if (equals == std::string::npos || values.empty())
+    if (equals == std::string::npos || values.empty()) {
       reject_trial(fmt::format("--sweep {}: write it as KNOB=VALUE,VALUE", sweep));
-    if (combinations.size() * values.size() > kMostCandidates)
+    }
+    if (combinations.size() * values.size() > kMostCandidates) {
       reject_trial(fmt::format("the sweeps make over {} candidates", kMostCandidates));
+    }
     std::vector<Strings> longer;
     for (const Strings& combination : combinations) {
-      for (const std::string_view value : values)
+      for (const std::string_view value : values) {
         longer.emplace_back(combination).push_back(sweep.substr(0, equals + 1).append(value));
+      }
     }
     combinations = longer;
   }
@@ -47,8 +50,9 @@ void require_usable(const Context& context, const TrialRequest& request) {
   const auto& candidates = request.candidates;
   if (candidates.empty()) reject_trial("name a profile to try, or use --sweep");
   if (candidates.size() > kMostCandidates) reject_trial(fmt::format("over {} candidates", kMostCandidates));
-  if (request.command.empty())
+  if (request.command.empty()) {
     reject_trial("give the benchmark after --, as in: nictune trial allreduce -- mpirun ... all_reduce_perf ...");
+  }
   for (auto candidate = candidates.begin(); candidate != candidates.end(); ++candidate) {
     if (candidate->knobs.empty()) reject_trial(candidate->name + " sets no knob, and a trial sets nothing else");
     const auto twin = std::ranges::find(candidates, candidate->knobs, &Profile::knobs);
@@ -56,10 +60,12 @@ void require_usable(const Context& context, const TrialRequest& request) {
   }
   const std::string& name = request.save_as;
   if (name.empty()) return;
-  if (shell_word(name) != name || name.find_first_of("/.") != std::string::npos)
+  if (shell_word(name) != name || name.find_first_of("/.") != std::string::npos) {
     reject_trial("--save takes a plain name, such as pods-tuned");
-  if (path_exists(saved_path(context, name)) || includes(profile_names(context.root), name))
+  }
+  if (path_exists(saved_path(context, name)) || includes(profile_names(context.root), name)) {
     reject_trial(fmt::format("--save {}: there is such a profile already", name));
+  }
 }
 
 Path save_winner(const Context& context, const TrialRequest& request, const TrialReport& report, std::size_t arm) {

@@ -32,8 +32,9 @@ double half_width(double variance, double freedom, double rounds, double error_r
 double residual_squares(const std::vector<Series>& logs) {
   Series round_means(logs.front().size());
   for (const Series& arm : logs) {
-    for (std::size_t round = 0; round < arm.size(); ++round)
+    for (std::size_t round = 0; round < arm.size(); ++round) {
       round_means[round] += arm[round] / static_cast<double>(logs.size());
+    }
   }
   double squares = 0;
   for (Series arm : logs) {

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "agent/fleet/measure.h"
+#include "agent/fleet/next_command.h"
 #include "agent/trial/candidates.h"
 #include "knobs/base/ranges.h"
 #include "knobs/process/interrupt.h"
@@ -34,7 +35,7 @@ class Trial {
     } catch (const Error& error) {
       end(std::string("stopped: ") + error.what());
       throw Error(error.exit() == Exit::needs_person ? Exit::failed : error.exit(),
-                  std::string(error.what()) + ". The first settings are back", error.next());
+                  std::string(error.what()) + ". The first settings are back", as_typed_here(error.next()));
     }
     const auto winner = winner_of(report_.arms);
     if (winner) report_.winner = report_.arms[*winner].name;
@@ -45,6 +46,10 @@ class Trial {
   }
 
  private:
+  std::string as_typed_here(const std::string& next) const {
+    return is_local_ ? next : advice_for_fleet(next, nodes_).value_or(next);
+  }
+
   // Throws what the first of the nodes that failed said.
   void ask_all(const std::string& step, const Json& arguments, const ReplyHandler& handle = {}) const {
     std::optional<NodeReply> first;
@@ -61,17 +66,20 @@ class Trial {
                                                   : "no reply; a node that is cut off goes back by itself within " +
                                                         format_duration(lease_)};
     throw Error(first->answered || step != "trial-begin" ? first->exit : Exit::refused, problem.sentence(),
-                is_local_ ? first->next : "nictune fleet status -w " + shell_word(problem.where));
+                is_local_ ? first->next : fleet_command("status", failed));
   }
 
   void begin() const {
     std::vector<bool> differs(request_.candidates.size());
     ask_all("trial-begin", {{"candidates", request_.candidates}}, [&](const NodeReply& reply) {
-      for (std::size_t i = 0; i < differs.size(); ++i)
+      for (std::size_t i = 0; i < differs.size(); ++i) {
         differs[i] = differs[i] || reply.data.at("differs").at(i).get<bool>();
+      }
     });
-    if (!includes(differs, true))
-      throw Error(Exit::usage, "the NICs run these values already, so there is nothing to compare", "nictune status");
+    if (!includes(differs, true)) {
+      throw Error(Exit::usage, "the NICs run these values already, so there is nothing to compare",
+                  as_typed_here("nictune status"));
+    }
   }
 
   void end(const std::string& summary) const {
@@ -118,8 +126,9 @@ class Trial {
     }
     Problems doubts = clues.spoilers;
     extend(doubts, counter_gaps(sample.whole.traffic, limits));
-    if (!doubts.empty())
+    if (!doubts.empty()) {
       throw Error(Exit::failed, "the measurement cannot be trusted: " + doubts.front().sentence(), doubts.front().next);
+    }
     saw_load_ |= totals.loaded_ports > 0;
     return {*nccl.busbw, totals};
   }
@@ -134,9 +143,10 @@ class Trial {
     }
     report_.arms = analyse_trial(arms, context_.config.thresholds);
     for (std::size_t arm = 0; arm < arms.size(); ++arm) report_.arms[arm].name = arm_name(arm);
-    if (!saw_load_)
+    if (!saw_load_) {
       report_.notes.emplace_back(
           "These NICs showed no load while the benchmark ran, so pauses and loss say nothing. Does it use them?");
+    }
   }
 
   void offer(std::size_t winner) {
@@ -147,8 +157,7 @@ class Trial {
       report_.notes.push_back(fmt::format("The winner is not saved: {}.", error.what()));
     }
     if (!report_.saved.empty()) arguments = report_.saved.starts_with("./") ? report_.saved : request_.save_as;
-    report_.next = is_local_ ? "nictune apply " + arguments
-                             : fmt::format("nictune fleet apply {} -w {}", arguments, shell_word(report_.nodes));
+    report_.next = is_local_ ? "nictune apply " + arguments : fleet_command("apply " + arguments, nodes_);
   }
 
   const Context& context_;

@@ -148,8 +148,9 @@ std::string fold_names(const Strings& names) {
     }
   }
   Strings parts(unnumbered.begin(), unnumbered.end());
-  for (const auto& [around, numerals] : families)
+  for (const auto& [around, numerals] : families) {
     parts.push_back(around.first + fold_numerals(numerals) + around.second);
+  }
   std::ranges::sort(parts, natural_less);
   return join(parts, ",");
 }

@@ -38,13 +38,15 @@ void bench_agent() {
   Ran daemon;
   const Seconds all_passes = processor_time_of([&] {
     Background agent(Strings{"/usr/bin/time", "-f", "%M"} + node.command({"agent"}));
-    if (!eventually([&] { return passes() >= wanted; }, Seconds(10.0 * static_cast<double>(wanted))))
+    if (!eventually([&] { return passes() >= wanted; }, Seconds(10.0 * static_cast<double>(wanted)))) {
       throw std::runtime_error("the agent makes no passes");
+    }
     agent.signal(SIGINT);  // which time ignores
     daemon = agent.wait();
   });
-  if (daemon.exit != 0 || node.launches() != queries_before + kAgentPorts)
+  if (daemon.exit != 0 || node.launches() != queries_before + kAgentPorts) {
     throw std::runtime_error("the agent failed, or asked firmware again: " + daemon.said());
+  }
 
   const Seconds one_pass = all_passes / static_cast<double>(passes());
   report("CPU time of a pass, tools included", fmt::format("{:.0f} ms; {:.0f} ms when it reads flash",

@@ -23,8 +23,9 @@ std::string goal_label(double measured, double goal, const std::string& unit) {
 int run_benchmarks(const Strings& names) {
   const Strings known = mapped(benchmarks(), [](const auto& item) { return item.first; });
   for (const std::string& name : names.empty() ? known : names) {
-    if (!includes(known, name))
+    if (!includes(known, name)) {
       throw std::runtime_error(fmt::format("no benchmark is named {}; there are {}", name, join(known)));
+    }
     std::cout << "== " << name << '\n' << std::flush;
     benchmarks().at(name)();
   }

@@ -10,8 +10,9 @@ constexpr int kFewNodes = 64;  // up to here a pass is cheap enough to repeat
 
 void require_every_node(const VirtualFleet& fleet, int nodes, const std::string& state) {
   const std::string states = fleet.states();
-  if (states != join(Strings(static_cast<std::size_t>(nodes), state), " "))
+  if (states != join(Strings(static_cast<std::size_t>(nodes), state), " ")) {
     throw std::runtime_error(fmt::format("not every node is {}: {:.2000}", state, states));
+  }
 }
 
 void time_fleet_surveys(const VirtualFleet& fleet, const NodeView& head) {
@@ -88,8 +89,9 @@ class Replay {
       cost.megabytes = peak_megabytes(Strings{"env", home_, "sh", "-c", "exec \"$@\" >\"$0\" 2>&1", output} + command);
     });
     const std::string said = read_trimmed(output).value_or("");
-    if (!said.starts_with(fmt::format("{} ({}): {}\n", set, nodes, state)))
+    if (!said.starts_with(fmt::format("{} ({}): {}\n", set, nodes, state))) {
       throw std::runtime_error(said.substr(0, 2000));
+    }
     return cost;
   }
 

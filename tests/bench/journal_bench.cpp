@@ -36,8 +36,9 @@ std::int64_t fill_journal(const NodeView& node, std::int64_t rows) {
 
 void time_lookup(const NodeView& node, const Strings& arguments, const std::string& expected) {
   for (const Strings& words : {arguments, arguments + Strings{"--json"}}) {
-    if (!contains(must(node.command(words)).said(), expected))
+    if (!contains(must(node.command(words)).said(), expected)) {
       throw std::runtime_error(fmt::format("{} does not show {}", join(words, " "), expected));
+    }
     const Seconds time = median_times({[&] { must(node.command(words)); }}, 9).front();
     report_at_most(join(words, " "), time.count() * 1000, kMostMilliseconds, " ms");
   }

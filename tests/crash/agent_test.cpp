@@ -124,8 +124,9 @@ TEST(Agent, WritesMetricsThatPromtoolAccepts) {
                              "nictune_unfinished_transactions 1"}) {
     EXPECT_THAT(metrics, HasSubstr(fmt::format("\n{}\n", sample)));
   }
-  for (const char* rate : {"cnps_sent_per_second", "cnps_handled_per_second", "rx_pause_ratio"})
+  for (const char* rate : {"cnps_sent_per_second", "cnps_handled_per_second", "rx_pause_ratio"}) {
     EXPECT_THAT(metrics, ::testing::ContainsRegex(fmt::format("\nnictune_{}.device=\"mlx5_0\". [0.]*[1-9]", rate)));
+  }
   EXPECT_THAT(run({"promtool", "check", "metrics"}, {.input = metrics}), Exits(0));
 }
 

@@ -20,16 +20,18 @@ Descriptor listen_at(const Path& path) {
   Descriptor listener(socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
   path.string().copy(address.sun_path, sizeof address.sun_path - 1);
-  if (bind(listener.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0)
+  if (bind(listener.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
     throw std::system_error(errno, std::generic_category(), path);
+  }
   return listener;
 }
 
 Strings datagrams_in(const Descriptor& listener) {
   Strings lines;
   std::array<char, 8192> block{};
-  for (ssize_t size = 0; (size = recv(listener.get(), block.data(), block.size(), 0)) > 0;)
+  for (ssize_t size = 0; (size = recv(listener.get(), block.data(), block.size(), 0)) > 0;) {
     lines.emplace_back(block.data(), static_cast<std::size_t>(size));
+  }
   return lines;
 }
 

@@ -13,8 +13,9 @@ class Pending : public ::testing::Test {
   // The process that sleeps until the deadline.
   pid_t await_timer(pid_t other_than = 0) const {
     std::vector<pid_t> found;
-    if (!eventually([&] { return (found = processes_on(node, "nictune")).size() == 1 && found[0] != other_than; }))
+    if (!eventually([&] { return (found = processes_on(node, "nictune")).size() == 1 && found[0] != other_than; })) {
       throw std::runtime_error("no timer runs");
+    }
     return found[0];
   }
 

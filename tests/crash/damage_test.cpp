@@ -57,8 +57,9 @@ TEST(NewerJournal, IsRefusedAndUntouched) {
   sql_on(node, "PRAGMA user_version = 999");
   const std::string digest = journal_digest(node);
   expect_apply_refused_and_journal_kept(node, "newer nictune");
-  for (const Strings& command : {Strings{"history"}, {"history", "--verify"}, {"blame"}, {"rollback"}, {"recover"}})
+  for (const Strings& command : {Strings{"history"}, {"history", "--verify"}, {"blame"}, {"rollback"}, {"recover"}}) {
     EXPECT_THAT(node.nictune(command), Exits(3, {"newer nictune"})) << command.front();
+  }
   EXPECT_EQ(journal_digest(node), digest);
   EXPECT_THAT(list_folder(node.root() / "var/lib/nictune"), ElementsAre("journal.db"));
 }

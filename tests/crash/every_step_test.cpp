@@ -58,8 +58,9 @@ TEST(CrashLab, SeesARecoveryThatLeavesTheNodeChanged) {
   };
   const CrashLab lab(scene);
   const std::string complaints = join(lab.suffer({.step = lab.steps_to_last_commit(), .action = "kill"}).complaints);
-  for (const char* complaint : {"the node is split", "exit 4 is a lie", "the journal says [failed]"})
+  for (const char* complaint : {"the node is split", "exit 4 is a lie", "the journal says [failed]"}) {
     EXPECT_THAT(complaints, HasSubstr(complaint));
+  }
 }
 
 TEST(RandomFaults, SplitNoNodeAndTellNoLie) {

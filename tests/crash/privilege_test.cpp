@@ -27,8 +27,9 @@ class AsRoot : public ::testing::Test {
 
 TEST(Tools, NeverComeFromPath) {
   const VirtualNode node(kTwoCards);
-  for (const std::string name : {"mstconfig", "mlxconfig", "dcb", "rdma", "ethtool", "getent"})
+  for (const std::string name : {"mstconfig", "mlxconfig", "dcb", "rdma", "ethtool", "getent"}) {
     install_script(node, "planted/" + name, R"(echo "$0" >>"$root/planted/ran")");
+  }
   const Surroundings planted{.environment = {"PATH=" + (node.root() / "planted").string()}};
   EXPECT_THAT(node.nictune({"apply", "lossy", "--set", "np_cnp_dscp=46", "--yes"}, planted), Exits(0));
   std::filesystem::remove(node.root() / "usr/bin/mstconfig");
@@ -45,8 +46,9 @@ TEST(Tools, GetACleanEnvironment) {
 
 TEST_F(AsRoot, RefusesAConfigurationToolOrRootThatOthersCanWrite) {
   node.write("etc/nictune/config.toml", "expect_nics = 2");
-  for (const char* relative : {"etc/nictune/config.toml", "etc/nictune", "usr/bin/mstconfig", "usr"})
+  for (const char* relative : {"etc/nictune/config.toml", "etc/nictune", "usr/bin/mstconfig", "usr"}) {
     expect_refused_while_others_can_write(node.root() / relative);
+  }
   expect_refused_while_others_can_write(node.root());
   expect_refused_while_others_can_write(node.root().parent_path());
   expect_refused_while_others_can_write(node.root() / "var/lib/nictune");
@@ -86,8 +88,9 @@ TEST_F(AsRoot, AnErrorShowsNothingOfAProfileThatTheCallerCannotRead) {
 
 TEST_F(AsRoot, KeepsTheJournalAndTheLockFromOtherUsers) {
   ASSERT_THAT(node.nictune(kTune), Exits(0));
-  for (const std::string& relative : {kJournalFile, std::string("run/nictune/lock")})
+  for (const std::string& relative : {kJournalFile, std::string("run/nictune/lock")}) {
     EXPECT_THAT(run({"cat", node.root() / relative}, {.account = kNobody}), Exits(1, {"Permission denied"}));
+  }
 }
 
 }  // namespace

@@ -4,8 +4,9 @@ namespace nictune::testing {
 
 Strings story_of(const NodeView& node, const Strings& filters) {
   Strings story;
-  for (const Json& entry : node.entries(filters))
+  for (const Json& entry : node.entries(filters)) {
     story.insert(story.begin(), entry.value("kind", "") + " " + entry.value("status", ""));
+  }
   return story;
 }
 

@@ -98,8 +98,9 @@ TEST(Check, EndsWithASixLineSummary) {
   const Ran ran = GoodHost().nictune({"check"});
   const auto lines = split(ran.out, "\n");
   const Strings titles{"RoCE version", "State", "PFC", "ECN", "DSCP", "MTU and GID"};
-  for (std::size_t i = 0; i < titles.size(); ++i)
+  for (std::size_t i = 0; i < titles.size(); ++i) {
     EXPECT_THAT(std::string(lines.at(lines.size() - 6 + i)), ::testing::ContainsRegex("^" + titles[i] + " +pass"));
+  }
 }
 
 TEST(Check, InfiniBandWithNoSubnetManager) {

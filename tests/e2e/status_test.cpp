@@ -15,8 +15,9 @@ TEST(Status, FoldsIdenticalPortsAndSetsTheOddOneApart) {
 
 TEST(Status, KeepsTo80ColumnsWhenEveryPortDiffers) {
   const VirtualNode node;
-  for (const std::string& bus : kBuses)
+  for (const std::string& bus : kBuses) {
     node.set_live(bus, "rp_byte_reset", std::to_string(30000 + std::stoi(bus, nullptr, 16)));
+  }
   const Ran ran = node.nictune({"status"});
   EXPECT_THAT(ran, Exits(0, {"H: mlx5_", "30220/32767/32767*"}));
   for (const std::string_view line : split(ran.out, "\n")) EXPECT_LE(width_of(line), 80U) << line;

@@ -7,8 +7,9 @@ namespace {
 // Options that log each hook with its nodes.
 Strings logging_hooks(const Path& log) {
   Strings options;
-  for (const char* hook : {"before", "health", "after"})
+  for (const char* hook : {"before", "health", "after"}) {
     extend(options, {fmt::format("--{}", hook), fmt::format("echo {} \"$NICTUNE_NODES\" >>{}", hook, log.string())});
+  }
   return options;
 }
 

@@ -87,8 +87,9 @@ TEST(NodeSets, MeanWhatClusterShellSays) {
     const std::string reached = read_trimmed(asked).value_or("");
     EXPECT_THAT(split(reached), ::testing::UnorderedElementsAreArray(split(expected))) << set;
   }
-  for (const char* set : {"a[1-", "a[3-1]", "a;b", "a[1-99999]", "a1!a1"})
+  for (const char* set : {"a[1-", "a[3-1]", "a;b", "a[1-99999]", "a1!a1"}) {
     EXPECT_THAT(head.nictune({"fleet", "status", "-w", set}), Exits(2, {set}));
+  }
 }
 
 TEST(NodeSets, AGroupComesFromClusterShellsConfiguration) {

@@ -126,8 +126,10 @@ TEST_F(Packages, RpmScriptletsStartRestartAndStopTheAgent) {
 TEST_F(Packages, TarballDoesTheJob) {
   const UnpackedTarballs prefix;
   expect_main_job(prefix.path() / "bin", scratch_.path() / "gpu01");
-  for (const char* file : {"config.toml", "sudoers", "alerts.yml", "slurm-health-check", "ansible/roles/nictune/tasks"})
+  for (const char* file :
+       {"config.toml", "sudoers", "alerts.yml", "slurm-health-check", "ansible/roles/nictune/tasks"}) {
     EXPECT_TRUE(exists(prefix.path() / "share/nictune" / file)) << file;
+  }
   EXPECT_THAT(run({"readelf", "--dynamic", prefix.path() / "bin/nictune"}), Exits(0, {"no dynamic section"}));
 }
 

@@ -7,8 +7,9 @@ namespace nictune::testing {
 Path package_file(const std::string& name, const std::string& format) {
   const Path folder = NICTUNE_BUILD_DIR "/packages";
   for (const std::string& file : list_folder(folder)) {
-    if (file.starts_with(name) && file.find(NICTUNE_VERSION) == name.size() + 1 && file.ends_with(format))
+    if (file.starts_with(name) && file.find(NICTUNE_VERSION) == name.size() + 1 && file.ends_with(format)) {
       return folder / file;
+    }
   }
   throw std::runtime_error(fmt::format("no {} of {} in {}", format, name, folder.string()));
 }
@@ -16,8 +17,9 @@ Path package_file(const std::string& name, const std::string& format) {
 std::string packaging_file(const std::string& relative) { return source_file("packaging/" + relative); }
 
 UnpackedTarballs::UnpackedTarballs() {
-  for (const char* name : {"nictune", "nictune-rig"})
+  for (const char* name : {"nictune", "nictune-rig"}) {
     EXPECT_THAT(run({"tar", "--no-same-owner", "-C", path(), "-xf", package_file(name, ".tar.gz")}), Exits(0));
+  }
 }
 
 void expect_main_job(const Path& bin, const Path& root) {

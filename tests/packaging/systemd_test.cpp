@@ -34,8 +34,9 @@ TEST(SystemdUnit, IsHardened) {
 TEST(SystemdUnit, NeverSignalsAToolNorShutsItOut) {
   EXPECT_EQ(unit_values("KillMode"), Strings{"process"});
   EXPECT_EQ(unit_values("RuntimeDirectoryPreserve"), Strings{"yes"});
-  for (const char* key : {"PrivateTmp", "PrivateDevices", "PrivateNetwork", "ProtectKernelTunables", "ProtectClock"})
+  for (const char* key : {"PrivateTmp", "PrivateDevices", "PrivateNetwork", "ProtectKernelTunables", "ProtectClock"}) {
     EXPECT_EQ(unit_values(key), Strings()) << key;
+  }
 }
 
 TEST(SystemdUnit, ItsFirstPassRestoresWhatABootLosesAndWritesMetricsWhereItMay) {

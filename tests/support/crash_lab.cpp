@@ -76,8 +76,9 @@ void leave_unfinished(const NodeView& node, const Strings& apply) {
   const std::string before = node.snapshot();
   const Fault fault{.step = count_steps(NodeCopy(node), apply) - kStepsBeforeTheEnd, .action = "kill-all"};
   under_strike(node, fault.strike_options(), apply);
-  if (node.entries().at(0).at("status") != "started" || node.snapshot() == before)
+  if (node.entries().at(0).at("status") != "started" || node.snapshot() == before) {
     throw std::runtime_error("the kill missed the commit of the apply's outcome");
+  }
 }
 
 TrialKills kill_trials(int stride) {
@@ -131,8 +132,9 @@ CrashLab::CrashLab(Scene scene) : scene_(std::move(scene)), original_(scene_.nod
   const NodeCopy unharmed(original_);
   steps_ = count_steps(unharmed, scene_.command);
   record(unharmed, &Ends::after);
-  if ((this_boot_.before == this_boot_.after) != scene_.is_recovery())
+  if ((this_boot_.before == this_boot_.after) != scene_.is_recovery()) {
     throw std::runtime_error(scene_.name + " does not do its work even when it is left alone");
+  }
 }
 
 int CrashLab::steps_to_last_commit() const { return steps_ - kStepsBeforeTheEnd; }
@@ -166,8 +168,9 @@ Aftermath CrashLab::suffer(const Fault& fault) const {
                                                              : ran.exit > kKilledBySignal && aftermath.struck;
   require(exit_is_true, fmt::format("exit {} is a lie", ran.exit));
   judge_journal(node, aftermath);
-  if (!aftermath.complaints.empty())
+  if (!aftermath.complaints.empty()) {
     aftermath.complaints.push_back(fmt::format("in {}, with {}: {}", scene_.name, fault.describe(), ran.said()));
+  }
   return aftermath;
 }
 

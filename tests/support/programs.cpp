@@ -38,8 +38,9 @@ Launch launch_for(const Strings& command, const Surroundings& surroundings, int 
 void kill_processes_that_name(const Path& folder) {
   for (const std::string& pid : list_folder("/proc")) {
     const auto number = parse_number<pid_t>(pid);
-    if (number && contains(read_trimmed("/proc/" + pid + "/cmdline").value_or(""), folder.string()))
+    if (number && contains(read_trimmed("/proc/" + pid + "/cmdline").value_or(""), folder.string())) {
       kill(*number, SIGKILL);
+    }
   }
 }
 

@@ -30,8 +30,9 @@ Fault random_fault(Dice& dice, int steps) {
       {"--fail-writes", "journal.db"}, {"--fail-writes", "cc_params:EIO"}, {"--drop-writes", "cc_params"}};
   Fault fault{.step = dice.from_one_to(steps), .action = dice.among(actions)};
   if (fault.action == "kill" && dice.from_one_to(2) == 1) fault.then = dice.from_one_to(40);
-  if (fault.action.empty() || (fault.action == "kill" && dice.from_one_to(4) == 1))
+  if (fault.action.empty() || (fault.action == "kill" && dice.from_one_to(4) == 1)) {
     fault.write_fault = dice.among(write_faults);
+  }
   if (dice.from_one_to(2) == 1) {
     fault.card_fault = dice.among(card_faults);
     fault.card_fault_at = dice.from_one_to(4) == 1 ? 2 : 1;
@@ -51,8 +52,9 @@ FaultTally run_random_faults(int first_seed, int count) {
     const Aftermath aftermath = lab.suffer(random_fault(dice, lab.steps()));
     ++tally.by_exit[aftermath.exit];
     ++(aftermath.ended_after ? tally.ended_after : tally.ended_before);
-    if (!aftermath.complaints.empty())
+    if (!aftermath.complaints.empty()) {
       tally.failures.push_back(fmt::format("seed {}: {}", seed, join(aftermath.complaints, "; ")));
+    }
   }
   return tally;
 }

@@ -19,8 +19,9 @@ int free_port_on(const std::string& address) {
   inet_pton(AF_INET, address.c_str(), &name.sin_addr);
   socklen_t size = sizeof name;
   auto* generic = reinterpret_cast<sockaddr*>(&name);
-  if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0)
+  if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0) {
     throw std::system_error(errno, std::generic_category(), address);
+  }
   return ntohs(name.sin_port);
 }
 
@@ -77,8 +78,9 @@ UsePAM no
 )",
                                           endpoints_.at(host), folder_.string(), own, host, extra_config));
   running_.try_emplace(host, Strings{"/usr/sbin/sshd", "-D", "-f", own + ".config", "-E", own + ".log"});
-  if (!eventually([&] { return path_exists(own + ".pid"); }))
+  if (!eventually([&] { return path_exists(own + ".pid"); })) {
     throw std::runtime_error("sshd did not start: " + log(host));
+  }
 }
 
 void SshServers::stop(const std::string& host) {

@@ -72,8 +72,9 @@ Strings VirtualFleet::apply(const Strings& options, const std::string& nodes) co
 Ran VirtualFleet::follow(const Ran& ran, const std::string& more) const {
   const std::string text = ran.exit >= 2 ? ran.err : ran.out;
   const auto lines = split(text, "\n");
-  if (lines.empty() || !lines.back().starts_with("Next: nictune --root " + path().string()))
+  if (lines.empty() || !lines.back().starts_with("Next: nictune --root " + path().string())) {
     throw std::runtime_error("it does not end with a nictune command:\n" + text);
+  }
   return run({"sh", "-c", fmt::format("{} {}", lines.back().substr(6), more)});
 }
 
@@ -120,8 +121,9 @@ std::string VirtualFleet::pause(const std::string& label) const {
 }
 
 void VirtualFleet::await(const std::string& label) const {
-  if (!eventually([&] { return path_exists(path() / (label + ".held.reached")); }, Seconds(120)))
+  if (!eventually([&] { return path_exists(path() / (label + ".held.reached")); }, Seconds(120))) {
     throw std::runtime_error("nothing reached the pause " + label);
+  }
 }
 
 }  // namespace nictune::testing

@@ -64,8 +64,9 @@ std::size_t NodeView::launches(const std::string& tool) const { return lines_wit
 
 std::size_t NodeView::flash_writes() const {
   std::size_t count = 0;
-  for (const std::string& card : list_folder(root_ / "firmware"))
+  for (const std::string& card : list_folder(root_ / "firmware")) {
     count += lines_with(read("firmware/" + card + "/commands.log"), "9024 write");
+  }
   return count;
 }
 

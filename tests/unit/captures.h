@@ -23,8 +23,9 @@ class CaptureTest : public testing::Test {
     const std::string text = capture(name);
     const auto around_lines = [&](const std::string& before, const std::string& after) {
       std::string lines = before;
-      for (const char letter : text)
+      for (const char letter : text) {
         lines += letter == '\n' ? fmt::format("{}\n{}", after, before) : std::string(1, letter);
+      }
       return text.ends_with('\n') ? lines.substr(0, lines.size() - before.size()) : lines;
     };
     const std::string prompt = "cumulus@leaf01:mgmt:~$ ";

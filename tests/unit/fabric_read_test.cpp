@@ -105,8 +105,9 @@ TEST(SwitchFiles, EnforcesItsLimits) {
   EXPECT_THAT(refusal_of({leaf_with({"interface swp1-8000", "interface vlan1-4000"})}), HasSubstr("limit of 8192"));
   EXPECT_THAT(refusal_of({"qos: &loop\n  again: *loop\n"}), HasSubstr("limit of 32 levels"));
   std::string doubling = "qos:\n  k0: &k0 " + std::string(100'000, 'x') + "\n";
-  for (int level = 1; level < 25; ++level)
+  for (int level = 1; level < 25; ++level) {
     doubling += fmt::format("  k{0}: &k{0} {{a: *k{1}, b: *k{1}}}\n", level, level - 1);
+  }
   EXPECT_THAT(refusal_of({doubling}), HasSubstr("limit of 64 MiB"));
 }
 

@@ -6,8 +6,9 @@ namespace nictune {
 void show_changes(Page& page, const Changes& changes, const Ports& ports, const std::string& before,
                   const std::string& after) {
   std::map<std::tuple<Setting, Value, Value>, std::map<Layer, Strings>> names;
-  for (const Change& change : changes)
+  for (const Change& change : changes) {
     names[{change.setting, change.before, change.after}][change.layer].push_back(port_name(ports, change.port));
+  }
   std::vector<Row> rows{{"setting", before, after, "where"}};
   for (const auto& [change, by_layer] : names) {
     const auto& [setting, from, to] = change;
@@ -27,8 +28,9 @@ void show_plan(Page& page, const ChangeReport& report) {
   for (const std::string& left_out : report.left_out) page.say("Left out: " + left_out, 0, 2);
   if (const auto& gate = report.gate; gate && !writes.empty()) {
     if (gate->open) page.say("Gate: " + gate->why + ".", 0, 2);
-    if (!gate->overridden.empty())
+    if (!gate->overridden.empty()) {
       page.say(fmt::format("Gate: OVERRIDDEN ({}), although {}.", gate->overridden, gate->why), 0, 2);
+    }
     page.say_each(gate->notes);
   }
   page.say_each(report.notes);

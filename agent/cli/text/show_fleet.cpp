@@ -15,8 +15,9 @@ void show_facts(Page& page, const NodeGroup& group, const NodeGroup& largest) {
   std::vector<Row> rows;
   for (const Finding& fact : own) {
     const bool is_passed_check = !fact.wanted.empty() && !is_apart;
-    if (fact.grade == Grade::pass && !is_passed_check)
+    if (fact.grade == Grade::pass && !is_passed_check) {
       rows.push_back({fact.item, fact.found + (fact.where.empty() ? "" : " on " + fact.where)});
+    }
   }
   page.table(rows, 2);
   show_findings(page, filtered(own, [](const Finding& fact) { return fact.grade != Grade::pass; }), 2);
@@ -32,8 +33,9 @@ void show(Page& page, const std::vector<NodeGroup>& groups) {
     for (const std::string& line : group.lines) page.say(line, 2, 2);
     if (!group.facts.empty()) show_facts(page, group, groups.front());
   }
-  if (groups.size() > kMostGroups)
+  if (groups.size() > kMostGroups) {
     page.say(fmt::format("... and {} more groups, which --json lists.", groups.size() - kMostGroups));
+  }
 }
 
 void show(Page& page, const FleetReport& report) {

@@ -19,9 +19,10 @@ void show_entry_head(Page& page, const Entry& entry) {
   add("Command", entry.actor.command_line);
   add("Why", entry.reason);
   add("Run", entry.run);
-  if (details.contains("profile"))
+  if (details.contains("profile")) {
     add("Profile", fmt::format("{}, SHA-256 {}", details["profile"].value("name", ""),
                                details.value("profile_sha256", "").substr(0, 16)));
+  }
   if (const auto gate = details.value("gate", Json()).get<std::optional<GateDecision>>()) {
     add("Evidence", gate->why);
     add("Override", gate->overridden);

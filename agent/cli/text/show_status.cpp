@@ -89,8 +89,9 @@ void show(Page& page, const Comparison& comparison) {
   page.say(fmt::format("{} {} {}{}", fold_names(comparison.ports), verb, against,
                        comparison.differences.empty() ? "." : ":"));
   std::vector<Row> rows{{"knob", "found", "wanted", "ports"}};
-  for (const Finding& fact : difference_facts(comparison))
+  for (const Finding& fact : difference_facts(comparison)) {
     rows.push_back({fact.item, {fact.found, Tone::bad}, fact.wanted, fact.where.empty() ? "all" : fact.where});
+  }
   if (rows.size() > 1) page.table(rows, 2);
   for (const std::string& left_out : comparison.left_out) page.say("Left out: " + left_out, 0, 2);
   page.say_each(comparison.notes);

@@ -44,8 +44,9 @@ double gain_factor(const std::vector<Node>& nodes, const std::vector<std::string
   double factor = 1;
   for (const std::string_view gain : gains) {
     const size_t colon = gain.find(':');
-    if (colon == std::string_view::npos)
+    if (colon == std::string_view::npos) {
       throw std::invalid_argument(fmt::format("'{}' is not KNOB=VALUE:PERCENT", gain));
+    }
     const auto percent = parse<double>(gain.substr(colon + 1));
     if (holds_everywhere(nodes, gain.substr(0, colon))) factor *= 1 + percent / 100;
   }

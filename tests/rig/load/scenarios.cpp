@@ -105,8 +105,9 @@ Load parse_load(const std::vector<std::string>& words) {
     const std::string counter = word.substr(0, equals);
     if (!is_counter(counter)) throw std::invalid_argument("unknown counter " + counter);
     const auto rate = parse<double>(word.substr(equals + 1));
-    if (std::isnan(rate) || rate < 0 || rate > 1e15)
+    if (std::isnan(rate) || rate < 0 || rate > 1e15) {
       throw std::invalid_argument(word + ": a rate lies between 0 and 1e15");
+    }
     load.rates[counter] = rate;
   }
   return load;

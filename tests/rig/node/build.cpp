@@ -18,8 +18,9 @@ uint64_t card_guid(uint64_t node_id, uint64_t bus) { return 0x0200'5e03'0000'000
 
 void claim_folder(const fs::path& root) {
   make_folder(fs::absolute(root));
-  if (!fs::is_directory(root) || !fs::is_empty(root))
+  if (!fs::is_directory(root) || !fs::is_empty(root)) {
     throw std::runtime_error(root.string() + " exists and is not empty");
+  }
   fs::permissions(root, fs::perms::group_write | fs::perms::others_write, fs::perm_options::remove);
 }
 
@@ -72,8 +73,9 @@ class Builder {
     const fs::path& card = slot.firmware;
     const fs::path factory = root / fmt::format("rig/factory/{}-port", slot.ports);
     if (!fs::exists(factory)) {
-      for (const auto& [type, bytes] : layout_.factory_settings(slot.ports))
+      for (const auto& [type, bytes] : layout_.factory_settings(slot.ports)) {
         factory_files_.bytes(factory / type, bytes);
+      }
     }
     put_link(card / "default", factory);
     make_folder(card / "current");
@@ -113,8 +115,9 @@ void build_fleet(const fs::path& folder, unsigned count, const std::string& pref
     }
   };
   std::vector<std::future<void>> shares;
-  for (unsigned first = 1; first <= builders; ++first)
+  for (unsigned first = 1; first <= builders; ++first) {
     shares.push_back(std::async(std::launch::async, build_share, first));
+  }
   for (std::future<void>& share : shares) share.get();
 }
 

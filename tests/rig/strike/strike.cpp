@@ -92,8 +92,9 @@ class Supervisor {
     }
     threads_.erase(thread);
     last_activity_ = Clock::now();
-    if (thread == first_ && !exit_status_)
+    if (thread == first_ && !exit_status_) {
       exit_status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    }
     return true;
   }
 
