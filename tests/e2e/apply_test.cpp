@@ -40,9 +40,16 @@ TEST_P(ApplyOnHardware, SetsEveryPortAndRollsBack) {
 
 INSTANTIATE_TEST_SUITE_P(Kinds, ApplyOnHardware,
                          ::testing::Values(Strings{"--ports", "2"}, Strings{"--live", "ofed"},
-                                           Strings{"--tool-name", "mlxconfig"}, Strings{"--bond"},
-                                           Strings{"--socket-direct"}, Strings{"--vfs", "2"}, Strings{"--domain", "1"},
-                                           Strings{"--old-kernel"}));
+                                           Strings{"--tool-name", "mlxconfig"}, Strings{"--socket-direct"},
+                                           Strings{"--vfs", "2"}, Strings{"--domain", "1"}, Strings{"--old-kernel"}));
+
+TEST(Apply, ABondsSecondPortHasNoLiveFilesSoItIsStaged) {
+  const VirtualNode node({"--cards", "1", "--bond"});
+  EXPECT_THAT(node.force_apply({"allreduce"}), Exits(0, {"Staged until a reboot on enp24s0f1np1"}));
+  EXPECT_EQ(node.values("RPG_TIME_RESET"), "-/300/100 100/300/100");
+  node.rig("reboot");
+  EXPECT_THAT(node.nictune({"diff"}), Exits(0));
+}
 
 TEST(Apply, APortSuffixLimitsAValueAndACardStillGetsOneSet) {
   const VirtualNode node({"--cards", "1", "--ports", "2"});

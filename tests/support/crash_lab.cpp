@@ -142,6 +142,8 @@ int CrashLab::steps_to_last_commit() const { return steps_ - kStepsBeforeTheEnd;
 Aftermath CrashLab::suffer(const Fault& fault) const {
   const NodeCopy node(original_);
   if (!fault.card_fault.empty()) node.set_fault(kBuses[0], fault.card_fault, std::to_string(fault.card_fault_at));
+  const Path lock = node.root() / "run/nictune/lock";
+  std::filesystem::remove(lock);
   const Ran ran = under_strike(node, fault.strike_options(), scene_.command);
   Aftermath aftermath{.struck = contains(ran.err, "struck=yes"), .exit = ran.exit};
   const auto require = [&](bool holds, const std::string& otherwise) {
@@ -152,8 +154,8 @@ Aftermath CrashLab::suffer(const Fault& fault) const {
   const std::string as_left = node.snapshot();
 
   // Nothing can recover by itself if nothing is left alive, or if its writes fail. A recovery has not begun if its
-  // caller is killed before there is a worker, which takes three forks.
-  const bool never_began = scene_.is_recovery() && ran.exit > kKilledBySignal && fault.step <= (fault.then > 0 ? 3 : 1);
+  // caller is killed before there is a worker to take the lock.
+  const bool never_began = scene_.is_recovery() && ran.exit > kKilledBySignal && !path_exists(lock);
   const bool nobody_is_left = rebooted || fault.action == "kill-all" || never_began;
   const bool needs_help = nobody_is_left || !fault.write_fault.empty();
   if (needs_help) require(node.nictune({"recover"}).exit == 0, "recover failed");
