@@ -97,6 +97,9 @@ std::vector<SavedOutput> split_at_prompts(const UserFile& file) {
     if (contains(lines[index], "\x1b")) {
       SavedPlace{&file, index + 1}.refuse("terminal colour codes; redirect the output to a file");
     }
+    if (contains(lines[index], "nv\u00a0")) {
+      SavedPlace{&file, index + 1}.refuse("no-break spaces in a command; redirect the output to a file");
+    }
     if (is_prompt(lines[index])) {
       const auto words = split(lines[index], " \t'\"$#");
       outputs.push_back({.start = {&file, index + 2}, .command = {std::ranges::find(words, "nv"), words.end()}});

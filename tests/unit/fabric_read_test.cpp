@@ -79,6 +79,7 @@ TEST(SwitchFiles, RefusesWhatIsSomethingElse) {
       {"\n", "leaf.txt: the file is empty"},
       {std::string("\xff\xfen\0v\0", 6), "UTF-16"},
       {kStatusTable + "\x1b[1mstate\x1b[0m\n", "leaf.txt:10: terminal colour codes"},
+      {"$\u00a0nv\u00a0show\n" + kStatusTable, "leaf.txt:1: no-break spaces"},
       {"interface Ethernet1\n mtu 9214\n", "not from a Cumulus switch"},
       {R"({"system": {"name": "other"}})", "not from a Cumulus switch"},
       {R"({"qos": {"roce": )", "not valid YAML or JSON"},
