@@ -17,4 +17,5 @@ endforeach()
 target_link_libraries(static::SQLiteCpp INTERFACE static::sqlite3 ${CMAKE_DL_LIBS})
 
 # SQLite calls dlopen only for extensions, which are off; a static link would warn of it.
-set(static_link_options -static LINKER:--wrap=dlopen,--defsym=__wrap_dlopen=abort)
+# Without the index of frames, the first exception sorts them all.
+set(static_link_options -static LINKER:--eh-frame-hdr,--wrap=dlopen,--defsym=__wrap_dlopen=abort)

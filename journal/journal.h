@@ -93,4 +93,15 @@ class Journal {
   Strings unsent_lines_;
 };
 
+// Reads each brief entry once, since many slots have their last change in the same one.
+class BriefEntries {
+ public:
+  explicit BriefEntries(const Journal& journal) : journal_(journal) {}
+  const Entry& operator[](EntryId id);
+
+ private:
+  const Journal& journal_;
+  std::map<EntryId, Entry> entries_;
+};
+
 }  // namespace nictune

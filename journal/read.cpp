@@ -92,4 +92,9 @@ std::vector<LastChange> Journal::last_changes(Layer layer, const std::vector<Sta
   });
 }
 
+const Entry& BriefEntries::operator[](EntryId id) {
+  if (!entries_.contains(id)) entries_[id] = journal_.get_brief(id).value_or(Entry());
+  return entries_[id];
+}
+
 }  // namespace nictune

@@ -24,7 +24,9 @@ Observation observe_card(const Tools& tools, const Ports& card, const Query& que
 }
 
 State part_for(const Ports& ports, const State& state) {
-  return filtered(state, [&](const auto& item) { return find_port(ports, item.first.port) != nullptr; });
+  State part;
+  for (const Port& port : ports) part.merge(state.only(port.id));
+  return part;
 }
 
 // Turning the priority mode on zeroes the priority, which then counts for nothing.
@@ -40,10 +42,6 @@ Changes shortfall(const State& target, const State& values) {
     if (found != wanted && !(found == 0 && is_moot(slot, target))) missing.push_back(change_of(slot, found, wanted));
   }
   return missing;
-}
-
-bool any_overdue(const Obstacles& obstacles) {
-  return std::ranges::any_of(obstacles, [](const auto& item) { return item.second.kind == Obstacle::Kind::overdue; });
 }
 
 }  // namespace
@@ -104,7 +102,7 @@ bool Driver::drive(const State& target, Layer layer) {
 
 Driver::CardResult Driver::drive_card(const Ports& card, const State& target, Layer layer) const {
   CardResult result;
-  result.seen.values = part_for(card, seen_.values.only(layer));
+  result.seen.values = part_for(card, seen_.values).only(layer);
   const auto read = [&] { result.seen.absorb(observe_card(tools_, card, query_for(target))); };
   if (includes(mapped(shortfall(target, result.seen.values), &Change::before), kUnknown)) read();
 
@@ -122,7 +120,7 @@ Driver::CardResult Driver::drive_card(const Ports& card, const State& target, La
     result.wants_power_cycle = write.wants_power_cycle;
   }
   for (const Port& port : layer == Layer::next_boot ? Ports() : card) {
-    const State own = part_for({port}, writes);
+    const State own = writes.only(port.id);
     if (own.empty()) continue;
     note(own,
          layer == Layer::live ? write_live(tools_.root, port, own) : write_qos(tools_, port, own, result.seen.values));

@@ -55,7 +55,7 @@ Ports discover_ports(const Root& root) {
     std::error_code error;
     Port port{.name = name,
               .rdma = name,
-              .pci = std::filesystem::canonical(device / "device", error).filename(),
+              .pci = std::filesystem::read_symlink(device / "device", error).filename(),
               .card = read_guid(device / "sys_image_guid"),
               .board = attribute("board_id"),
               .firmware = attribute("fw_ver"),

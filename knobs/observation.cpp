@@ -18,6 +18,14 @@ void Observation::absorb(const Observation& newer) {
   read_only.insert(newer.read_only.begin(), newer.read_only.end());
 }
 
+Obstacles Observation::failed_reads() const {
+  return filtered(unknown, [](const auto& item) { return item.second.kind != Obstacle::Kind::unsupported; });
+}
+
+bool any_overdue(const Obstacles& obstacles) {
+  return std::ranges::any_of(obstacles, [](const auto& item) { return item.second.kind == Obstacle::Kind::overdue; });
+}
+
 State Observation::running() const {
   State state =
       filtered(values.only(Layer::live), [](const auto& item) { return item.first.setting->role == Role::knob; });

@@ -23,6 +23,7 @@ struct Obstacle {
   bool operator==(const Obstacle&) const = default;
 };
 using Obstacles = std::map<Slot, Obstacle>;
+bool any_overdue(const Obstacles& obstacles);
 
 // A slot that was asked for is in exactly one of `values`, `unknown` and `absent`.
 struct Observation {
@@ -32,6 +33,8 @@ struct Observation {
   Obstacles read_only;  // beside `values`
 
   void absorb(const Observation& newer);
+  // `unknown`, less the knobs that a firmware simply lacks.
+  Obstacles failed_reads() const;
   // What the NIC runs: live values, with Current standing in where there is no live path.
   State running() const;
 };

@@ -22,6 +22,11 @@ State State::only(Layer layer) const {
   return filtered(*this, [&](const auto& item) { return item.first.layer == layer; });
 }
 
+State State::only(const PortId& port) const {
+  const auto first = lower_bound({port, Layer(), Setting()});
+  return {first, std::find_if(first, end(), [&](const auto& item) { return item.first.port != port; })};
+}
+
 Settings State::settings() const {
   Settings found;
   for (const auto& [slot, value] : *this) found.insert(slot.setting);

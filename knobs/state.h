@@ -60,6 +60,7 @@ struct State : std::map<Slot, Value> {
   using map::map;
   void overlay(const State& newer);
   State only(Layer layer) const;
+  State only(const PortId& port) const;
   Settings settings() const;
 };
 void to_json(Json& json, const State& state);

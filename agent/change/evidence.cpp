@@ -29,9 +29,7 @@ void add_journaled(std::vector<Measurement>& found, const Journal& journal, Kind
 
 std::string port_model(const Port& port, const State& running) {
   std::string model = port.board;
-  for (const auto& [slot, value] : running) {
-    if (slot.port == port.id) model += fmt::format(" {}={}", slot.setting->name, value);
-  }
+  for (const auto& [slot, value] : running.only(port.id)) model += fmt::format(" {}={}", slot.setting->name, value);
   return sha256(model).substr(0, 16);
 }
 

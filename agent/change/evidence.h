@@ -52,6 +52,7 @@ struct SharedEvidence {
 };
 
 constexpr Seconds kEvidenceLifetime{7 * 86400};
+constexpr const char* kDiagnoseUnderLoad = "nictune diagnose --expected-busbw GBPS -- mpirun ... all_reduce_perf ...";
 
 // The same for two ports of the same hardware and knob values.
 std::string port_model(const Port& port, const State& running);

@@ -5,7 +5,6 @@
 namespace nictune {
 namespace {
 
-constexpr const char* kDiagnoseCommand = "nictune diagnose --expected-busbw GBPS -- mpirun ... all_reduce_perf ...";
 constexpr const char* kTrialCommand = "nictune trial PROFILE -- mpirun ... all_reduce_perf ...";
 
 bool is_gated(const Change& change, const State& desired) {
@@ -28,9 +27,9 @@ Direction overall_direction(const Changes& changes, const Ports& ports, const St
 
 // The first knob of the port on which the two disagree.
 std::optional<Change> first_difference(const State& then, const State& now, const PortId& port) {
-  for (const auto& [slot, value] : then) {
+  for (const auto& [slot, value] : then.only(port)) {
     const Value found = lookup(now, slot).value_or(value);
-    if (slot.port == port && found != value) return change_of(slot, value, found);
+    if (found != value) return change_of(slot, value, found);
   }
   return std::nullopt;
 }
@@ -53,7 +52,7 @@ class PortGate {
     if (diagnosis != nullptr) return by_diagnosis(*diagnosis);
     return {false,
             "there is no evidence that DCQCN is the problem: no conclusive diagnosis under load from the last 7 days",
-            kDiagnoseCommand};
+            kDiagnoseUnderLoad};
   }
 
  private:
@@ -92,7 +91,7 @@ class PortGate {
       return citing(diagnosis, false,
                     fmt::format("no longer holds: it saw {} at {}, which is now {}", moved->setting->name,
                                 moved->before, moved->after),
-                    kDiagnoseCommand);
+                    kDiagnoseUnderLoad);
     }
     const std::string found = "found " + name_of(diagnosis.verdict);
     if (diagnosis.verdict != Verdict::over_reacting && diagnosis.verdict != Verdict::under_reacting) {

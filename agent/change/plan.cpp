@@ -48,10 +48,8 @@ Plan plan_hardware(const State& wanted, const Observation& seen, const Ports& po
     }
   }
   // A flash write rewrites all of a port's knobs, so it cannot be checked unless all were read.
-  for (const auto& [slot, obstacle] : seen.unknown) {
-    if (slot.layer == Layer::next_boot && obstacle.kind != Obstacle::Kind::unsupported) {
-      plan.obstacles.emplace(slot, obstacle);
-    }
+  for (const auto& [slot, obstacle] : seen.failed_reads()) {
+    if (slot.layer == Layer::next_boot) plan.obstacles.emplace(slot, obstacle);
   }
   plan.notes = staging_notes(plan.changes, seen, ports);
   if (scope == Scope::next_boot_only && plan.notes.empty() && !plan.changes.empty()) {

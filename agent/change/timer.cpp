@@ -22,7 +22,9 @@ Seconds time_left(const Root& root, const Entry& entry) {
   return entry.boot_id == root.boot_id() ? std::max(Seconds(0), deadline - uptime()) : Seconds(0);
 }
 
-std::optional<Entry> pending_entry(const Journal& journal) { return journal.newest({.statuses = {Status::pending}}); }
+std::optional<Entry> pending_entry(const Journal& journal, const std::string& run) {
+  return journal.newest({.statuses = {Status::pending}, .run = run});
+}
 
 void require_nothing_pending(const Context& context, const Journal& journal) {
   const auto pending = pending_entry(journal);

@@ -11,7 +11,8 @@ void clear_deadline(const Root& root, EntryId entry);
 // Zero once it has expired or been cleared.
 Seconds time_left(const Root& root, const Entry& entry);
 
-std::optional<Entry> pending_entry(const Journal& journal);
+// With a `run`, only that run's.
+std::optional<Entry> pending_entry(const Journal& journal, const std::string& run = "");
 // Throws if a change waits for its confirmation.
 void require_nothing_pending(const Context& context, const Journal& journal);
 

@@ -13,13 +13,14 @@ Profile fabric_profile(const NodeAccess& node) {
   const Context& context = node.context;
   if (node.has_journal()) {
     const Journal& journal = *node.journal_if_any();
+    BriefEntries entries(journal);
     EntryId newest = 0;
     for (const LastChange& last :
          journal.last_changes(Layer::desired, {Status::started, Status::failed, Status::stuck, Status::undone})) {
       if (last.change.setting->role != Role::qos || last.entry <= newest) continue;
-      if (journal.get_brief(last.entry).value_or(Entry()).kind == Kind::apply) newest = last.entry;
+      if (entries[last.entry].kind == Kind::apply) newest = last.entry;
     }
-    Profile applied = journal.get_brief(newest).value_or(Entry()).details.value("profile", Json::object());
+    Profile applied = entries[newest].details.value("profile", Json::object());
     if (applied.describes_fabric()) return applied;
   }
   Profile configured = context.config.profile.empty() ? Profile() : load_profile(context.root, context.config.profile);

@@ -43,12 +43,9 @@ Sample prepare_sample(NodeAccess& node, bool may_read_flash) {
   sample.running = seen.running();
   note_who_is_in_charge(node.context.root, seen, sample);
   // Evidence holds only while the knobs keep their values, so those must be known.
-  sample.clues.spoilers = summarize(filtered(seen.unknown,
-                                             [](const auto& item) {
-                                               return item.first.setting->role == Role::knob &&
-                                                      item.second.kind != Obstacle::Kind::unsupported;
-                                             }),
-                                    sample.ports);
+  sample.clues.spoilers =
+      summarize(filtered(seen.failed_reads(), [](const auto& item) { return item.first.setting->role == Role::knob; }),
+                sample.ports);
   return sample;
 }
 

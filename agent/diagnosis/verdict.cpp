@@ -6,7 +6,6 @@ namespace nictune {
 namespace {
 
 constexpr std::size_t kMostPortNames = 6;
-constexpr const char* kDiagnoseUnderLoad = "nictune diagnose --expected-busbw GBPS -- mpirun ... all_reduce_perf ...";
 constexpr const char* kCheckSwitch = "nictune check --switch FILE";
 
 std::optional<Judgement> from_problems(Verdict verdict, const Problems& problems) {

@@ -20,13 +20,6 @@ void require_not_cancelled(const Journal& journal, const std::string& run) {
               "nictune fleet rollback " + run);
 }
 
-void throw_unless_ok(const ChangeReport& report) {
-  if (report.exit == Exit::ok) return;
-  // Without the entry's number, so that nodes that failed alike fold.
-  const std::string causes = join(mapped(report.problems, &Problem::sentence), "; ");
-  throw Error(report.exit, causes.empty() ? report.headline : causes, report.next);
-}
-
 Json plan_reply(NodeAccess& node, const ChangeReport& report) {
   throw_unless_ok(report);
   return {{"plan", report},
@@ -71,9 +64,8 @@ Json apply_step(const Context& context, const NodeRequest& request) {
 
 // Takes no lock, so that it neither waits for an apply nor keeps one out.
 Json renew_step(const Context& context, const NodeRequest& request) {
-  const auto journal = context.existing_journal(context.journal_path());
-  const auto pending = journal ? pending_entry(*journal) : std::nullopt;
-  if (!pending || pending->run != request.run || time_left(context.root, *pending) == Seconds(0)) {
+  const auto pending = pending_entry_of(context, request.run);
+  if (!pending || time_left(context.root, *pending) == Seconds(0)) {
     throw Error(Exit::failed, "the node's timer has run out", "nictune fleet resume");
   }
   set_deadline(context.root, pending->id, request.arguments.at("lease"));

@@ -33,12 +33,6 @@ Descriptor open_sampler_lock(const Context& context, const std::string& run) {
   return Descriptor(open(context.root.run_file(run + ".sampler").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
 }
 
-std::optional<Entry> own_pending_entry(const Context& context, const std::string& run) {
-  const auto journal = context.existing_journal(context.journal_path());
-  const auto pending = journal ? pending_entry(*journal) : std::nullopt;
-  return pending && pending->run == run ? pending : std::nullopt;
-}
-
 // With "start_at" and "window" it samples just then. Else it starts now, and watches the load until it is collected.
 Json start_sampling_step(const Context& context, const NodeRequest& request) {
   const Json& given = request.arguments;
@@ -48,7 +42,7 @@ Json start_sampling_step(const Context& context, const NodeRequest& request) {
   const Seconds start =
       uptime() + (is_timed ? given.at("start_at").get<Seconds>() + offset - wall_clock() : Seconds(0));
   if (is_timed && start < uptime()) return {{"late", true}};
-  const auto trial_step = own_pending_entry(context, request.run);
+  const auto trial_step = pending_entry_of(context, request.run);
 
   drop_run_note(context, request.run, "sample");
   set_run_note(context, request.run, "sampling", request.nonce);  // a sampler of an earlier try sees this, and gives up

@@ -1,8 +1,10 @@
 // The node's side of the protocol.
 #include <unistd.h>
 
+#include "agent/change/timer.h"
 #include "agent/change/worker.h"
 #include "agent/fleet/node_steps.h"
+#include "knobs/base/ranges.h"
 
 namespace nictune {
 namespace {
@@ -68,6 +70,18 @@ bool is_run_id(std::string_view text) {
 
 Json as_writer(const Context& context, const std::function<Json(NodeAccess&)>& step) {
   return run_detached(context, {.run = step, .patience = kStepPatience});
+}
+
+void throw_unless_ok(const ChangeReport& report) {
+  if (report.exit == Exit::ok) return;
+  // Without the entry's number, so that nodes that failed alike fold.
+  const std::string causes = join(mapped(report.problems, &Problem::sentence), "; ");
+  throw Error(report.exit, causes.empty() ? report.headline : causes, report.next);
+}
+
+std::optional<Entry> pending_entry_of(const Context& context, const std::string& run) {
+  const auto journal = context.existing_journal(context.journal_path());
+  return journal ? pending_entry(*journal, run) : std::nullopt;
 }
 
 Json run_note(const Context& context, const std::string& run, std::string_view name) {

@@ -18,12 +18,6 @@ struct TrialSetup {
   NICTUNE_JSON(TrialSetup, ports, baseline, candidates)
 };
 
-void throw_unless_set(const ChangeReport& report) {
-  if (report.exit == Exit::ok) return;
-  throw Error(report.exit, report.headline + " " + join(mapped(report.problems, &Problem::sentence), "; "),
-              report.next);
-}
-
 Json begin_step(const Context& context, const NodeRequest& request) {
   return as_writer(context, [&](NodeAccess& node) -> Json {
     require_recovered(node);
@@ -34,12 +28,17 @@ Json begin_step(const Context& context, const NodeRequest& request) {
     }
     const Sample sample = prepare_sample(node, false);
     TrialSetup setup{sample.ports, sample.running};
-    std::vector<bool> differs;
+    Query query = query_around({});
     for (const Profile& profile : request.arguments.at("candidates").get<std::vector<Profile>>()) {
       require_port_numbers(profile, setup.ports);
-      State wanted = wanted_by(profile, setup.ports).only(Layer::live);
-      const Observation seen = node.observe(setup.ports, query_around(wanted));
-      wanted = resolve_defaults(wanted, seen);
+      const State wanted = wanted_by(profile, setup.ports).only(Layer::live);
+      if (asks_for_defaults(wanted)) query = query_around(wanted);
+      setup.candidates.push_back({profile.name, wanted});
+    }
+    const Observation seen = node.observe(setup.ports, query);
+    std::vector<bool> differs;
+    for (TriedValues& candidate : setup.candidates) {
+      const State& wanted = candidate.values = resolve_defaults(candidate.values, seen);
       const Plan plan = plan_hardware(wanted, seen, setup.ports, Scope::live_only);
       if (!plan.obstacles.empty()) {
         const Error blocked = blocked_by(plan.obstacles, setup.ports);
@@ -47,7 +46,6 @@ Json begin_step(const Context& context, const NodeRequest& request) {
                     blocked.next());
       }
       differs.push_back(!plan.changes.empty());
-      setup.candidates.push_back({profile.name, wanted});
     }
     set_run_note(context, request.run, "trial", setup);
     set_run_note(context, request.run, "prepared", sample);
@@ -56,10 +54,10 @@ Json begin_step(const Context& context, const NodeRequest& request) {
 }
 
 void undo_last_step(NodeAccess& node, const std::string& run) {
-  throw_unless_set(recover(node, {.leaves_timer = true}));
-  const auto pending = pending_entry(node.journal());
-  if (!pending || pending->run != run) return;
-  throw_unless_set(undo(
+  throw_unless_ok(recover(node, {.leaves_timer = true}));
+  const auto pending = pending_entry(node.journal(), run);
+  if (!pending) return;
+  throw_unless_ok(undo(
       node,
       {{*pending}, "the end of " + pending->summary, {.reason = "the trial moved on", .run = run}, Kind::trial_step}));
 }
@@ -92,8 +90,8 @@ Json switch_step(const Context& context, const NodeRequest& request) {
     Entry entry = context.new_entry(Kind::trial_step, candidate.name);
     entry.run = request.run;
     entry.ports = setup.ports;
-    throw_unless_set(set_running_values(node, entry, candidate.values, observe_baseline(node, setup),
-                                        request.arguments.at("lease").get<Seconds>()));
+    throw_unless_ok(set_running_values(node, entry, candidate.values, observe_baseline(node, setup),
+                                       request.arguments.at("lease").get<Seconds>()));
     return Json::object();
   });
 }

@@ -34,19 +34,16 @@ std::vector<Blame> blame(NodeAccess& node, const std::optional<KnobName>& knob, 
   for (const LastChange& last : last_changes(Layer::qos)) query.running.insert(last.change.setting);
   if (knob && knob->setting->role == Role::qos) query.running.insert(knob->setting);
   const Observation observed = node.observe(ports, query);
-  if (const auto unread =
-          filtered(observed.unknown, [](const auto& item) { return item.second.kind != Obstacle::Kind::unsupported; });
-      reads_flash && !unread.empty()) {
+  if (const Obstacles unread = observed.failed_reads(); reads_flash && !unread.empty()) {
     throw blocked_by(unread, ports);
   }
   State seen = last_seen(journal);
   seen.overlay(observed.values);
 
   std::map<Slot, Blame> by_slot;
-  std::map<EntryId, Entry> entries;
+  BriefEntries entries(journal);
   for (const Layer layer : {Layer::next_boot, Layer::live, Layer::qos}) {
     for (const LastChange& last : last_changes(layer)) {
-      if (!entries.contains(last.entry)) entries[last.entry] = journal.get_brief(last.entry).value_or(Entry());
       by_slot[last.change.slot()] = blame_on(entries[last.entry], last, lookup(seen, last.change.slot()));
     }
   }

@@ -26,8 +26,8 @@ State state_to_compare(const NodeAccess& node, const std::optional<Profile>& pro
 std::vector<Difference> differences_from(const State& wanted, const Observation& seen, const Ports& ports) {
   std::vector<Difference> differences;
   for (const Port& port : ports) {
-    for (const auto& [slot, value] : wanted) {
-      if (slot.port != port.id || value == kFactoryDefault) continue;
+    for (const auto& [slot, value] : wanted.only(port.id)) {
+      if (value == kFactoryDefault) continue;
       const Slot shown = slot_that_shows(slot, seen);
       const Value found = lookup(seen.values, shown).value_or(value);
       if (found != value) differences.push_back({port.name, shown.layer, slot.setting, found, value});

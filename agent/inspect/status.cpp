@@ -51,7 +51,7 @@ NodeStatus read_status(NodeAccess& node) {
   const Ports& ports = status.selection.ports;
   status.seen = node.observe(ports, {all_knobs(), tunable_knobs(), Columns::all});
   const auto is_lacking = [](const auto& item) { return item.second.kind == Obstacle::Kind::unsupported; };
-  status.unreadable = summarize(filtered(status.seen.unknown, std::not_fn(is_lacking)), ports);
+  status.unreadable = summarize(status.seen.failed_reads(), ports);
   for (const Obstacles& obstacles :
        {filtered(status.seen.unknown, is_lacking), status.seen.absent, status.seen.read_only}) {
     extend(status.remarks, summarize(obstacles, ports));

@@ -100,9 +100,7 @@ void NodeAccess::require_unlocked() const {
 
 Error blocked_by(const Obstacles& obstacles, const Ports& ports) {
   const Problems problems = summarize(obstacles, ports);
-  const bool overdue =
-      std::ranges::any_of(obstacles, [](const auto& item) { return item.second.kind == Obstacle::Kind::overdue; });
-  return {overdue ? Exit::needs_person : Exit::refused, join(mapped(problems, &Problem::sentence), "; "),
+  return {any_overdue(obstacles) ? Exit::needs_person : Exit::refused, join(mapped(problems, &Problem::sentence), "; "),
           problems.front().next};
 }
 

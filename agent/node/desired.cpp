@@ -8,25 +8,11 @@ namespace {
 
 const std::vector<Status> kWithoutEffect{Status::started, Status::failed, Status::stuck, Status::abandoned};
 
-class EntryCache {
- public:
-  explicit EntryCache(const Journal& journal) : journal_(journal) {}
-
-  const Entry& operator[](EntryId id) {
-    if (!entries_.contains(id)) entries_[id] = journal_.get_brief(id).value_or(Entry());
-    return entries_[id];
-  }
-
- private:
-  const Journal& journal_;
-  std::map<EntryId, Entry> entries_;
-};
-
 // Of several cards that have had a slot, the last to be tuned hands on its values.
 State inherited_desires(const Journal& journal, const Ports& present) {
   std::vector<LastChange> lasts = journal.last_changes(Layer::desired, kWithoutEffect);
   std::ranges::sort(lasts, {}, &LastChange::entry);
-  EntryCache entries(journal);
+  BriefEntries entries(journal);
   State inherited;
   for (const auto& [change, entry] : lasts) {
     if (change.after == kUnset || find_port(present, change.port) != nullptr) continue;
@@ -42,7 +28,7 @@ State inherited_desires(const Journal& journal, const Ports& present) {
 
 State journaled_desires(const Context& context, const Journal& journal) {
   const std::string boot_id = context.root.boot_id();
-  EntryCache entries(journal);
+  BriefEntries entries(journal);
   State state;
   for (const Layer layer : {Layer::desired, Layer::desired_live}) {
     for (const auto& [change, entry] : journal.last_changes(layer, kWithoutEffect)) {

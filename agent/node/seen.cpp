@@ -12,6 +12,7 @@ struct Sighting {
   State outdated;  // seen before a reboot, a firmware upgrade or a change of card, and not since
   std::map<std::string, std::string> card_events;  // by port identity, while it has outdated values in flash
 
+  bool operator==(const Sighting&) const = default;
   NICTUNE_JSON(Sighting, boot_id, ports, values, outdated, card_events)
 };
 
@@ -22,8 +23,12 @@ void mark_outdated(Sighting& last, const std::function<bool(const Slot&)>& is_af
   std::erase_if(last.values, [&](const auto& item) { return is_affected(item.first); });
 }
 
-Sighting load_sighting(const Json& memo, const std::string& boot_id) {
-  Sighting last = memo.is_null() ? Sighting() : memo.get<Sighting>();
+Sighting stored_sighting(const Journal& journal) {
+  const Json memo = journal.memo("seen");
+  return memo.is_null() ? Sighting() : memo.get<Sighting>();
+}
+
+Sighting in_this_boot(Sighting last, const std::string& boot_id) {
   if (last.boot_id != boot_id) mark_outdated(last, [](const Slot& slot) { return is_lost_at_boot(slot.layer); });
   last.boot_id = boot_id;
   return last;
@@ -107,31 +112,28 @@ void notice_changes(const Context& context, Journal& journal, const Ports& prese
   // With no NIC in sight the driver is not loaded yet; the cards have not left.
   if (present.empty() || !journal.find_ids({.statuses = {Status::started, Status::stuck}}).empty()) return;
   const auto compare = [&](bool may_write) {
-    const Json memo = journal.memo("seen");
-    Sighting last = load_sighting(memo, context.root.boot_id());
+    const Sighting stored = stored_sighting(journal);
+    Sighting last = in_this_boot(stored, context.root.boot_id());
     Entries entries = entries_for(context, last, present, observed);
-    const Json updated = last;
     if (may_write) {
       for (Entry& entry : entries) journal.append(entry);
-      journal.set_memo("seen", updated);
+      journal.set_memo("seen", last);
     }
-    return updated != memo;
+    return last != stored;
   };
   // Again under the journal's lock, so that two readers do not both report it.
   if (compare(false)) journal.atomically([&] { compare(true); });
 }
 
 void remember_own_changes(const Context& context, Journal& journal, const Observation& left) {
-  Sighting last = load_sighting(journal.memo("seen"), context.root.boot_id());
+  Sighting last = in_this_boot(stored_sighting(journal), context.root.boot_id());
   take_values(last, left.values);
   for (const auto& [slot, obstacle] : left.unknown) last.values.erase(slot);
   journal.set_memo("seen", last);
 }
 
 State last_seen(const Journal& journal) {
-  const Json memo = journal.memo("seen");
-  if (memo.is_null()) return {};
-  Sighting last = memo;
+  Sighting last = stored_sighting(journal);
   last.values.overlay(last.outdated.only(Layer::next_boot));
   return last.values;
 }

@@ -102,8 +102,7 @@ class AgentPass {
     const Observation seen = node.observe(due, {all_knobs(), tunable_knobs(), Columns::all});
     memory_.flash.overlay(filtered(seen.values, [](const auto& item) { return item.first.layer != Layer::live; }));
     for (const auto& [slot, why] : seen.unknown) memory_.flash.erase(slot);
-    memory_.flash_problems = summarize(
-        filtered(seen.unknown, [](const auto& item) { return item.second.kind != Obstacle::Kind::unsupported; }), due);
+    memory_.flash_problems = summarize(seen.failed_reads(), due);
     for (const Port& port : due) memory_.flash_read_at[port.id.text] = uptime();
     if (const auto news = record_staged_values(node, seen, due)) report_.done.push_back(*news);
     return due;

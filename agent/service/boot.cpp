@@ -13,11 +13,11 @@ namespace {
 class LastWriters {
  public:
   LastWriters(const Journal* journal, std::initializer_list<Layer> layers) {
+    if (journal == nullptr) return;
+    BriefEntries& entries = entries_.emplace(*journal);
     for (const Layer layer : layers) {
-      for (const auto& [change, id] :
-           journal == nullptr ? std::vector<LastChange>() : journal->last_changes(layer, {Status::failed})) {
-        if (!entries_.contains(id)) entries_[id] = journal->get_brief(id).value_or(Entry());
-        by_slot_[change.slot()] = &entries_[id];
+      for (const auto& [change, id] : journal->last_changes(layer, {Status::failed})) {
+        by_slot_[change.slot()] = &entries[id];
       }
     }
   }
@@ -25,7 +25,7 @@ class LastWriters {
   const Entry* operator[](const Slot& slot) const { return lookup(by_slot_, slot).value_or(nullptr); }
 
  private:
-  std::map<EntryId, Entry> entries_;
+  std::optional<BriefEntries> entries_;
   std::map<Slot, const Entry*> by_slot_;
 };
 

@@ -29,7 +29,7 @@ class MetricsText {
 
 bool was_wholly_read(const Observation& seen, const Port& port) {
   const auto is_own = [&](const auto& item) { return item.first.port == port.id; };
-  return std::ranges::none_of(seen.unknown, is_own) && std::ranges::any_of(seen.values.only(Layer::next_boot), is_own);
+  return std::ranges::none_of(seen.unknown, is_own) && !seen.values.only(port.id).only(Layer::next_boot).empty();
 }
 
 void add_knobs(MetricsText& out, const AgentReport& report, const MetricSources& sources) {

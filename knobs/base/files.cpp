@@ -59,7 +59,11 @@ Descriptor memory_file(std::string_view contents) {
 }
 
 std::string contents_of(const Descriptor& file) {
-  return read_trimmed(fmt::format("/proc/self/fd/{}", file.get())).value_or("");
+  struct stat status{};
+  fstat(file.get(), &status);
+  std::string bytes(static_cast<std::size_t>(status.st_size), '\0');
+  bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(0, pread(file.get(), bytes.data(), bytes.size(), 0))));
+  return std::string(trim(bytes));
 }
 
 std::optional<std::string> read_all(int descriptor, std::size_t limit) {

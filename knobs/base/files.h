@@ -42,7 +42,7 @@ Pipe make_pipe();
 // A file with no name, in memory: writing to it can neither block nor raise SIGPIPE.
 Descriptor memory_file(std::string_view contents = "");
 
-// Read through a descriptor of its own, since a process that still writes to the file shares this one's offset.
+// Trimmed. It leaves the offset alone, which a process that still writes to the file shares.
 std::string contents_of(const Descriptor& file);
 
 // These four leave the cause of a failure in errno.

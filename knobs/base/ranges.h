@@ -27,9 +27,12 @@ auto mapped(const Range& range, const Projection& projection) {
 }
 
 template <class Range, class Predicate>
-Range filtered(Range range, const Predicate& keep) {
-  std::erase_if(range, [&](const auto& item) { return !std::invoke(keep, item); });
-  return range;
+Range filtered(const Range& range, const Predicate& keep) {
+  Range kept;
+  for (const auto& item : range) {
+    if (std::invoke(keep, item)) kept.insert(kept.end(), item);
+  }
+  return kept;
 }
 
 template <class Item>

@@ -8,16 +8,19 @@
 
 #include <boost/version.hpp>
 #include <csignal>
-#include <mutex>
+// Boost takes vfork for gone wherever POSIX 2008 holds; Linux has kept it.
+#define BOOST_POSIX_HAS_VFORK 1
 #if BOOST_VERSION >= 108600
 #include <boost/process/v1/child.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/posix.hpp>
 namespace bp = boost::process::v1;
 #else
 #include <boost/process/child.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
+#include <boost/process/posix.hpp>
 namespace bp = boost::process;
 #endif
 
@@ -27,7 +30,9 @@ namespace bp = boost::process;
 namespace nictune {
 namespace {
 
-// Runs between fork and exec, so it makes system calls only.
+constexpr Seconds kPollWithoutPidfd{0.01};  // before Linux 5.3
+
+// Runs between vfork and exec, in our memory, so it makes system calls only.
 void prepare_child(const Launch& launch) {
   const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
   int target = 0;
@@ -61,9 +66,6 @@ std::vector<char*> c_strings(const Strings& words) {
 }
 
 pid_t spawn(const Launch& launch) {
-  // Boost.Process opens its error pipe without O_CLOEXEC, so two threads must not launch at once.
-  static std::mutex one_at_a_time;
-  const std::lock_guard guard(one_at_a_time);
   const std::vector<char*> arguments = c_strings(launch.command);
   const std::vector<char*> environment = c_strings(launch.environment);
   // Not through bp::args, which strips quotes from an argument and cannot take an empty one.
@@ -72,8 +74,9 @@ pid_t spawn(const Launch& launch) {
     executor.env = const_cast<char**>(environment.data());
   };
   std::error_code error;
+  // With fork, Boost.Process opens an error pipe without O_CLOEXEC, so that two threads could not launch at once.
   bp::child child(
-      bp::exe = launch.command.front(), error, bp::extend::on_setup = set_vectors,
+      bp::exe = launch.command.front(), bp::posix::use_vfork, error, bp::extend::on_setup = set_vectors,
       bp::extend::on_exec_setup = [&](auto&) { prepare_child(launch); });
   if (error) throw std::system_error(error, "cannot run " + launch.command.front());
   child.detach();
@@ -97,7 +100,8 @@ std::optional<int> Process::wait_for(Seconds limit) {
       break;
     } else {
       pollfd event{exits.get(), POLLIN, 0};
-      poll(&event, 1, 10);
+      const Seconds nap = std::min(limit - (uptime() - start), exits.valid() ? Seconds(1) : kPollWithoutPidfd);
+      poll(&event, 1, static_cast<int>(std::ceil(std::max(nap.count(), 0.0) * 1000)));
     }
   }
   return status_;

@@ -13,7 +13,7 @@ constexpr Seconds kFirmwareInterval{900};
 constexpr std::size_t kAgentPorts = 8;
 
 // With that of every process that it waited for.
-Seconds processor_time_of(const std::function<void()>& runs_commands) {
+Seconds processor_time_of(const Action& runs_commands) {
   const auto so_far = [] {
     rusage usage{};
     getrusage(RUSAGE_CHILDREN, &usage);

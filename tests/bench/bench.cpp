@@ -36,13 +36,13 @@ int run_benchmarks(const Strings& names) {
 
 Benchmark::Benchmark(const char* name, void (*body)()) noexcept { benchmarks().emplace(name, body); }
 
-Seconds time_of(const std::function<void()>& action) {
+Seconds time_of(const Action& action) {
   const Seconds start = uptime();
   action();
   return uptime() - start;
 }
 
-std::vector<Seconds> median_times(const std::vector<std::function<void()>>& actions, int rounds) {
+std::vector<Seconds> median_times(const std::vector<Action>& actions, int rounds) {
   std::vector<std::vector<Seconds>> times(actions.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < actions.size(); ++i) times[i].push_back(time_of(actions[i]));

@@ -10,13 +10,18 @@ struct Benchmark {
   Benchmark(const char* name, void (*body)()) noexcept;
 };
 
+using Action = std::function<void()>;
+
 // The median time of each action, over rounds in which they take turns, so that the machine's drift favours none.
-std::vector<Seconds> median_times(const std::vector<std::function<void()>>& actions, int rounds);
-Seconds time_of(const std::function<void()>& action);
+std::vector<Seconds> median_times(const std::vector<Action>& actions, int rounds);
+Seconds time_of(const Action& action);
 
 // Throws unless the command exits as expected.
 Ran must(const Strings& command, int exit = 0, const Surroundings& surroundings = {});
 
+inline Action running(const Strings& command, int exit = 0) {
+  return [=] { must(command, exit); };
+}
 // The largest resident size of the command or of any child that it waited for.
 double peak_megabytes(const Strings& command);
 

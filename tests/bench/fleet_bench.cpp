@@ -43,9 +43,9 @@ void fleet_against_clush() {
       {[&] { ours({"diff", "allreduce", "-w", fleet.all()}, 1); }, [&] { bare("diff allreduce", 1); }}, rounds);
   report_ratio("fleet diff against clush nictune diff", diffs[0], diffs[1], 1.2);
 
-  std::vector<std::function<void()>> passes{
-      [&] { ours(fleet.apply(), 0); }, [&] { require_every_node(fleet, nodes, "new"); }, [&] { ours({"rollback"}, 0); },
-      [&] { require_every_node(fleet, nodes, "old"); }, [&] { bare("apply allreduce --yes --override 'a test'", 0); }};
+  std::vector<Action> passes{[&] { ours(fleet.apply(), 0); }, [&] { require_every_node(fleet, nodes, "new"); },
+                             [&] { ours({"rollback"}, 0); }, [&] { require_every_node(fleet, nodes, "old"); },
+                             [&] { bare("apply allreduce --yes --override 'a test'", 0); }};
   if (rounds > 1) passes.emplace_back([&] { bare("rollback", 0); });
   const auto changes = median_times(passes, rounds);
   report_ratio("fleet apply against clush nictune apply", changes[0], changes[4], 2);

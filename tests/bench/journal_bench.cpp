@@ -67,7 +67,7 @@ void bench_journal() {
   time_lookup(full, {"history", "--user", "alice"}, "the oldest");
   time_lookup(full, {"history", "--knob", "rp_gd", "--devices", "mlx5_0," + storage_port}, "the oldest");
 
-  const auto there_and_back = [](const NodeView& node) -> std::function<void()> {
+  const auto there_and_back = [](const NodeView& node) -> Action {
     return [&node] {
       must(node.command(journal_bench_apply("rp_time_reset=200")));
       must(node.command(journal_bench_apply("rp_time_reset=100")));
