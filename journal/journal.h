@@ -29,6 +29,9 @@ struct Filter {
   std::optional<Kind> hidden_kind;
 };
 
+// An entry's changes and snapshot are most of the cost of reading it.
+enum class Detail { brief, with_changes, whole };
+
 // The newest change of one slot.
 struct LastChange {
   Change change;
@@ -71,9 +74,8 @@ class Journal {
   std::vector<EntryId> find_ids(const Filter& filter) const;
   Entries find(const Filter& filter) const;
   std::optional<Entry> newest(Filter filter) const;
-  std::optional<Entry> get(EntryId id) const;
-  // Without its changes and snapshot, which are most of the cost of reading it.
-  std::optional<Entry> get_brief(EntryId id) const;
+  std::optional<Entry> get(EntryId id, Detail detail = Detail::whole) const;
+  std::optional<Entry> get_brief(EntryId id) const { return get(id, Detail::brief); }
   // Leaves out entries with one of the `ignored` statuses.
   std::vector<LastChange> last_changes(Layer layer, const std::vector<Status>& ignored) const;
 
@@ -84,7 +86,6 @@ class Journal {
   auto guarded(const Action& action) const;
   std::string add_record(EntryId entry, const Json& body);
   Changes changes_of(EntryId id) const;
-  std::optional<Entry> read(EntryId id, bool whole) const;
 
   Path path_;
   std::string log_name_;

@@ -37,10 +37,7 @@ std::optional<Entry> Journal::newest(Filter filter) const {
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
-std::optional<Entry> Journal::get(EntryId id) const { return read(id, true); }
-std::optional<Entry> Journal::get_brief(EntryId id) const { return read(id, false); }
-
-std::optional<Entry> Journal::read(EntryId id, bool whole) const {
+std::optional<Entry> Journal::get(EntryId id, Detail detail) const {
   return guarded([&]() -> std::optional<Entry> {
     SQLite::Statement query(*database_, "SELECT body, hash FROM records WHERE entry = ? ORDER BY number");
     query.bind(1, id);
@@ -50,10 +47,10 @@ std::optional<Entry> Journal::read(EntryId id, bool whole) const {
       if (!entry) {
         entry = Json::parse(body).get<Entry>();
         entry->id = id;
-        if (whole) entry->changes = changes_of(id);
+        if (detail != Detail::brief) entry->changes = changes_of(id);
       } else if (!body.starts_with("{\"snapshot\"")) {
         entry->status = entry->outcomes.emplace_back(Json::parse(body).at("outcome").get<Outcome>()).status;
-      } else if (whole) {
+      } else if (detail == Detail::whole) {
         entry->snapshot = Json::parse(body).at("snapshot").get<State>();
       }
       entry->hash = query.getColumn(1).getString();
@@ -74,6 +71,7 @@ Changes Journal::changes_of(EntryId id) const {
 // Steps from slot to slot through the index, so that a slot's older changes are never read.
 std::vector<LastChange> Journal::last_changes(Layer layer, const std::vector<Status>& ignored) const {
   return guarded([&] {
+    const ReadView view(*database_);
     SQLite::Statement row(*database_, fmt::format(R"(
         SELECT port, setting, before, after, entry FROM changes INDEXED BY changes_by_slot
         WHERE layer = ?1 AND (port, setting, entry) < (?2, ?3, 0)
@@ -86,7 +84,7 @@ std::vector<LastChange> Journal::last_changes(Layer layer, const std::vector<Sta
       const Change change = change_in(row, layer);
       found.push_back({change, row.getColumn(4).getInt64()});
       row.reset();
-      SQLite::bind(row, name_of(layer), change.port.text, change.setting->name);
+      SQLite::bind(row, name_of(layer), change.port.text(), change.setting->name);
     }
     return found;
   });

@@ -83,9 +83,7 @@ std::vector<Matches> matching_changes(SQLite::Database& database, const Filter& 
 
 std::vector<EntryId> Journal::find_ids(const Filter& filter) const {
   return guarded([&] {
-    // One view of the file for all the queries, and one lock on it.
-    SQLite::Statement holds_the_view(*database_, "SELECT 1 FROM memos");
-    holds_the_view.executeStep();
+    const ReadView view(*database_);
     Matches entries = matching_entries(*database_, filter);
     std::vector<Matches> changes = matching_changes(*database_, filter);
     std::vector<EntryId> ids;

@@ -26,6 +26,17 @@ auto Journal::guarded(const Action& action) const {
   }
 }
 
+// While it lives, all queries see one state of the file, under one lock.
+class ReadView {
+ public:
+  explicit ReadView(SQLite::Database& database) : unfinished_(database, "SELECT 1 FROM memos") {
+    unfinished_.executeStep();
+  }
+
+ private:
+  SQLite::Statement unfinished_;
+};
+
 template <class Enum>
 std::string sql_list(const std::vector<Enum>& values) {
   return join(mapped(values, [](Enum value) { return "'" + name_of(value) + "'"; }));

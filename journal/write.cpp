@@ -73,11 +73,11 @@ void Journal::append(Entry& entry) {
     for (const Change& change : entry.changes) {
       const std::string device = port_name(entry.ports, change.port);
       const std::string layer = name_of(change.layer);
-      SQLite::bind(row, entry.id, position++, change.port.text, device, layer, change.setting->name, change.before,
+      SQLite::bind(row, entry.id, position++, change.port.text(), device, layer, change.setting->name, change.before,
                    change.after);
       row.exec();
       row.reset();
-      lines += change_line(change.port.text, device, layer, change.setting->name, change.before, change.after);
+      lines += change_line(change.port.text(), device, layer, change.setting->name, change.before, change.after);
     }
     for (const char* kept_elsewhere : {"changes", "snapshot", "id", "outcomes", "hash"}) body.erase(kept_elsewhere);
     body["changes_sha256"] = sha256(lines);

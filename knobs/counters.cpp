@@ -40,18 +40,11 @@ Counters read_counters(const Tools& tools, const Port& port) {
     } else {
       counters.ethtool_failure = run.complaint();
     }
-    // The driver lists a priority's pause counters only while PFC is on for it; without any, ask whether it is.
-    if (std::ranges::any_of(counters.values, [](const auto& item) {
-          return item.first.starts_with("rx_prio") && item.first.ends_with("_pause_duration");
-        })) {
-      counters.pfc_on = true;
-    } else if (const auto pfc = read_dcb(tools, port, "pfc"); std::holds_alternative<Json>(pfc)) {
-      counters.pfc_on = includes(std::get<Json>(pfc).value("prio_pfc", Json::array()), true);
-    }
   }
-  const auto read_from = [&](const char* folder, const auto& names) {
+  const auto read_from = [&](const char* subfolder, const auto& names) {
+    const Folder folder(rdma_port_folder(tools.root, port) / subfolder);
     for (const std::string_view name : names) {
-      const auto value = read_number<std::uint64_t>(rdma_port_folder(tools.root, port) / folder / name);
+      const auto value = parse_number<std::uint64_t>(folder.read(std::string(name)).value_or(""));
       if (value) counters.values.emplace(name, *value);
     }
   };
@@ -59,6 +52,20 @@ Counters read_counters(const Tools& tools, const Port& port) {
   read_from("counters", kPortCounters);
   read_from("hw_counters", kWideHwCounters);
   read_from("hw_counters", kWrappingHwCounters);
+  return counters;
+}
+
+Counters read_closing_counters(const Tools& tools, const Port& port) {
+  Counters counters = read_counters(tools, port);
+  if (!port.ethernet) return counters;
+  // The driver lists a priority's pause counters only while PFC is on for it; without any, ask whether it is.
+  if (std::ranges::any_of(counters.values, [](const auto& item) {
+        return item.first.starts_with("rx_prio") && item.first.ends_with("_pause_duration");
+      })) {
+    counters.pfc_on = true;
+  } else if (const auto pfc = read_dcb(tools, port, "pfc"); std::holds_alternative<Json>(pfc)) {
+    counters.pfc_on = includes(std::get<Json>(pfc).value("prio_pfc", Json::array()), true);
+  }
   return counters;
 }
 

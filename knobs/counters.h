@@ -21,6 +21,8 @@ struct Counters {
 };
 
 Counters read_counters(const Tools& tools, const Port& port);
+// For the end of a window: with `pfc_on`, which says whether pause counters should be there.
+Counters read_closing_counters(const Tools& tools, const Port& port);
 
 // RDMA bytes sent and received so far. Cheap enough to poll: it runs no tool.
 std::optional<double> rdma_bytes(const Root& root, const Port& port);

@@ -18,8 +18,10 @@ Observation observe_card(const Tools& tools, const Ports& card, const Query& que
     seen.absorb(read_live(tools.root, port, filtered(query.running, std::not_fn(is_qos))));
     seen.absorb(read_qos(tools, port, filtered(query.running, is_qos)));
   }
-  const bool needs_current = query.current_if_no_live && !seen.absent.empty();
-  seen.absorb(read_flash(tools, card, query.flash, needs_current ? Columns::all : query.columns));
+  Settings flash = query.current_if_no_live ? seen.without_live_file() : Settings();
+  const Columns columns = flash.empty() ? query.columns : Columns::all;
+  flash.insert(query.flash.begin(), query.flash.end());
+  seen.absorb(read_flash(tools, card, flash, columns));
   return seen;
 }
 

@@ -13,7 +13,7 @@ struct Query {
   Settings flash;
   Settings running;  // live knobs and QoS settings
   Columns columns = Columns::next_boot;
-  bool current_if_no_live = false;  // reads all columns on a card that lacks one of the live files
+  bool current_if_no_live = false;  // a knob that has no live file is read from flash, in all columns
 };
 
 Observation observe(const Tools& tools, const Ports& ports, const Query& query);

@@ -7,8 +7,7 @@ namespace {
 
 constexpr std::string_view kMellanox = "0x15b3";
 
-std::string read_guid(const Path& path) {
-  std::string guid = read_trimmed(path).value_or("");
+std::string plain_guid(std::string guid) {
   std::erase(guid, ':');
   return guid;
 }
@@ -48,15 +47,16 @@ Ports discover_ports(const Root& root) {
   const Path devices = root / "sys/class/infiniband";
   for (const std::string& name : list_folder(devices)) {
     const Path device = devices / name;
-    if (read_trimmed(device / "device/vendor") != kMellanox || path_exists(device / "device/physfn")) continue;
-    const auto attribute = [&](const char* file) { return read_trimmed(device / file).value_or(""); };
-    const std::string guid = read_guid(device / "node_guid");
+    const Folder folder(device);
+    const auto attribute = [&](const char* file) { return folder.read(file).value_or(""); };
+    if (attribute("device/vendor") != kMellanox || path_exists(device / "device/physfn")) continue;
+    const std::string guid = plain_guid(attribute("node_guid"));
     const std::string rate = attribute("ports/1/rate");
     std::error_code error;
     Port port{.name = name,
               .rdma = name,
               .pci = std::filesystem::read_symlink(device / "device", error).filename(),
-              .card = read_guid(device / "sys_image_guid"),
+              .card = plain_guid(attribute("sys_image_guid")),
               .board = attribute("board_id"),
               .firmware = attribute("fw_ver"),
               .ethernet = attribute("ports/1/link_layer") == "Ethernet",
@@ -91,7 +91,7 @@ const Port* find_port(const Ports& ports, const PortId& id) {
 
 std::string port_name(const Ports& ports, const PortId& id) {
   const Port* port = find_port(ports, id);
-  return port == nullptr ? id.text : port->name;
+  return port == nullptr ? id.text() : port->name;
 }
 
 std::string fold_ports(const Ports& ports) { return fold_names(mapped(ports, &Port::name)); }

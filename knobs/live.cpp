@@ -12,31 +12,39 @@ class LiveFiles {
   LiveFiles(const Root& root, const Port& port)
       : ofed_(netdev_folder(root, port) / "ecn"),
         debugfs_(root / "sys/kernel/debug/mlx5" / port.pci / "cc_params"),
-        uses_ofed_(!port.netdev.empty() && path_exists(ofed_)) {}
+        uses_ofed_(!port.netdev.empty() && path_exists(ofed_)),
+        folder_(uses_ofed_ ? ofed_ : debugfs_) {}
 
-  Path file(Setting setting) const {
-    if (!uses_ofed_ || setting->role == Role::companion) return debugfs_ / setting->name;
-    return ofed_ / ("roce_" + setting->name.substr(0, 2)) / lower(setting->firmware_name);
+  Path file(Setting setting) const { return (is_ofeds(setting) ? ofed_ : debugfs_) / name(setting); }
+  std::optional<std::string> read(Setting setting) const {
+    return is_ofeds(setting) == uses_ofed_ ? folder_.read(name(setting)) : read_trimmed(file(setting));
   }
   bool uses_ofed() const { return uses_ofed_; }
   bool exist() const { return uses_ofed_ || path_exists(debugfs_); }
 
  private:
+  bool is_ofeds(Setting setting) const { return uses_ofed_ && setting->role != Role::companion; }
+  std::string name(Setting setting) const {
+    return is_ofeds(setting) ? fmt::format("roce_{:.2}/{}", setting->name, lower(setting->firmware_name))
+                             : setting->name;
+  }
+
   Path ofed_;
   Path debugfs_;
   bool uses_ofed_;
+  Folder folder_;
 };
 
 }  // namespace
 
 Observation read_live(const Root& root, const Port& port, const Settings& settings) {
   Observation seen;
+  if (settings.empty()) return seen;
   const LiveFiles files(root, port);
-  const bool locked_out = !settings.empty() && !files.uses_ofed() && root.locked_down();
+  const bool locked_out = !files.uses_ofed() && root.locked_down();
   for (const Setting setting : settings) {
     const Slot slot{port.id, Layer::live, setting};
-    const Path file = files.file(setting);
-    const auto text = locked_out ? std::nullopt : read_trimmed(file);
+    const auto text = locked_out ? std::nullopt : files.read(setting);
     const int cause = errno;
     if (const auto value = text ? parse_number<Value>(*text) : std::nullopt) {
       seen.values[slot] = static_cast<std::uint32_t>(*value);  // debugfs prints 32 bits as signed
@@ -58,7 +66,7 @@ Observation read_live(const Root& root, const Port& port, const Settings& settin
     } else {
       seen.unknown[slot] = {
           fmt::format("cannot read live {}: {}", setting->name, text ? "no number" : std::strerror(cause)),
-          "cat " + file.string()};
+          "cat " + files.file(setting).string()};
     }
   }
   return seen;

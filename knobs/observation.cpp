@@ -22,6 +22,12 @@ Obstacles Observation::failed_reads() const {
   return filtered(unknown, [](const auto& item) { return item.second.kind != Obstacle::Kind::unsupported; });
 }
 
+Settings Observation::without_live_file() const {
+  Settings knobs;
+  for (const auto& [slot, why] : absent) knobs.insert(slot.setting);
+  return knobs;
+}
+
 bool any_overdue(const Obstacles& obstacles) {
   return std::ranges::any_of(obstacles, [](const auto& item) { return item.second.kind == Obstacle::Kind::overdue; });
 }

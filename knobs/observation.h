@@ -35,6 +35,7 @@ struct Observation {
   void absorb(const Observation& newer);
   // `unknown`, less the knobs that a firmware simply lacks.
   Obstacles failed_reads() const;
+  Settings without_live_file() const;
   // What the NIC runs: live values, with Current standing in where there is no live path.
   State running() const;
 };

@@ -62,7 +62,7 @@ Ports compute_ports(const Ports& present) {
 
 void require_identities(const Ports& chosen, const Ports& present) {
   for (const Port& port : chosen) {
-    const bool is_zero = port.id.text.find_first_not_of('0') == port.id.text.find('/');
+    const bool is_zero = port.id.text().find_first_not_of('0') == port.id.text().find('/');
     if (!is_zero && std::ranges::count(present, port.id, &Port::id) == 1) continue;
     throw Error(Exit::refused,
                 fmt::format("{} has {} node GUID, so a rollback could not find it again. Give the card a GUID, or "

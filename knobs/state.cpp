@@ -1,8 +1,17 @@
 #include "knobs/state.h"
 
+#include <mutex>
+
 #include "knobs/base/ranges.h"
 
 namespace nictune {
+
+PortId::PortId(const std::string& text) {
+  static std::mutex one_at_a_time;
+  static std::set<std::string> texts;
+  const std::lock_guard guard(one_at_a_time);
+  text_ = &*texts.insert(text).first;
+}
 
 std::string layer_label(Layer layer) {
   if (layer == Layer::desired_live) return "desired for this boot";
@@ -35,7 +44,13 @@ Settings State::settings() const {
 
 void to_json(Json& json, const State& state) {
   json = Json::object();
-  for (const auto& [slot, value] : state) json[slot.port.text][name_of(slot.layer)][slot.setting->name] = value;
+  for (auto item = state.begin(); item != state.end();) {
+    const Slot first = item->first;
+    Json& values = json[first.port.text()][name_of(first.layer)];
+    for (; item != state.end() && item->first.port == first.port && item->first.layer == first.layer; ++item) {
+      values[item->first.setting->name] = item->second;
+    }
+  }
 }
 
 void from_json(const Json& json, State& state) {

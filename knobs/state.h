@@ -11,12 +11,21 @@
 namespace nictune {
 
 // Node GUID and physical port, "02005e0300180000/1": it follows a card from slot to slot.
-struct PortId {
-  std::string text;
-  auto operator<=>(const PortId&) const = default;
+// Every value of a state has one, so equal texts are kept once and it is as cheap as a pointer.
+class PortId {
+ public:
+  PortId(const std::string& text = "");
+  const std::string& text() const { return *text_; }
+  bool operator==(const PortId&) const = default;
+  std::strong_ordering operator<=>(const PortId& other) const {
+    return *this == other ? std::strong_ordering::equal : text() <=> other.text();
+  }
+
+ private:
+  const std::string* text_;
 };
-inline void to_json(Json& json, const PortId& id) { json = id.text; }
-inline void from_json(const Json& json, PortId& id) { json.get_to(id.text); }
+inline void to_json(Json& json, const PortId& id) { json = id.text(); }
+inline void from_json(const Json& json, PortId& id) { id = json.get_ref<const std::string&>(); }
 
 enum class Layer {
   next_boot,     // flash

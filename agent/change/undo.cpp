@@ -49,7 +49,7 @@ class Undoing {
         reachable_.push_back(report_.ports.back());
       } else if (const Port* heir = replacement_for(port, node_.present)) {
         report_.notes.push_back(fmt::format("{} has been replaced; the old card ({}) keeps the values in its flash.",
-                                            port.name, port.id.text));
+                                            port.name, port.id.text()));
         undo_inheritance(*heir, wishes);
       } else {
         leave_missing(port, wishes);
@@ -60,7 +60,7 @@ class Undoing {
   // The agent gives a new card its slot's live values, and those go back too.
   void undo_inheritance(const Port& heir, const UndoWishes& of_old_port) {
     const Entries restores = node_.journal().find(
-        {.kinds = {Kind::restore}, .statuses = {Status::applied}, .devices = {heir.id.text}, .limit = 1});
+        {.kinds = {Kind::restore}, .statuses = {Status::applied}, .devices = {heir.id.text()}, .limit = 1});
     for (const auto& [slot, wish] : undo_wishes(restores, node_.context.root.boot_id())) {
       const auto inherited = lookup(of_old_port, {of_old_port.begin()->first.port, Layer::desired, slot.setting});
       if (slot.port != heir.id || !inherited) continue;
@@ -79,7 +79,8 @@ class Undoing {
     }
     if (report_.remainder.size() == before) return;
     report_.problems.push_back(
-        {port.name, fmt::format("the port ({}) has left this node. Repeat the rollback when it is back", port.id.text),
+        {port.name,
+         fmt::format("the port ({}) has left this node. Repeat the rollback when it is back", port.id.text()),
          command("")});
   }
 

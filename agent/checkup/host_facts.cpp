@@ -13,10 +13,11 @@ namespace {
 
 std::optional<Strings> read_gid_types(const Path& folder) {
   const Strings indexes = list_folder(folder / "gids");
+  const Folder gids(folder / "gids");
   Strings types;
   std::ptrdiff_t ipv4_count = 0;
   for (const std::string& index : indexes) {
-    const std::string gid = read_trimmed(folder / "gids" / index).value_or("");
+    const std::string gid = gids.read(index).value_or("");
     if (gid.find_first_not_of("0:") == std::string::npos) continue;
     const auto type = read_trimmed(folder / "gid_attrs/types" / index);
     if (!type) return std::nullopt;
@@ -83,10 +84,11 @@ std::optional<bool> HostFacts::trusts_dscp(const Port& port) const {
 }
 
 HostFacts read_host_facts(NodeAccess& node, const Ports& ports) {
-  const Settings marking{Setting::named("np_cnp_dscp"), Setting::named("np_cnp_prio")};
-  Query query{.flash = settings_with({Role::reported}), .running = settings_with({Role::qos}), .columns = Columns::all};
-  query.flash.insert(marking.begin(), marking.end());
-  query.running.insert(marking.begin(), marking.end());
+  Query query{.flash = settings_with({Role::reported}),
+              .running = settings_with({Role::qos}),
+              .columns = Columns::all,
+              .current_if_no_live = true};
+  query.running.insert({Setting::named("np_cnp_dscp"), Setting::named("np_cnp_prio")});
   auto others = std::async(std::launch::async, [&] {
     return in_parallel(ports, [&](const Port& port) { return read_port_facts(node.tools, port); });
   });

@@ -81,7 +81,7 @@ Answer list_entries(const Invocation& invocation, const std::optional<Journal>& 
   if (has_more) ids.pop_back();
   print(STDOUT_FILENO, options.csv ? kCsvHeader : invocation.json ? "{\"entries\": [" : "");
   for (const EntryId id : ids) {
-    const Entry entry = journal->get(id).value_or(Entry{.id = id});
+    const Entry entry = journal->get(id, Detail::with_changes).value_or(Entry{.id = id});
     Page page;
     if (!options.csv && !invocation.json) {
       show_history_row(page, fmt::format("{:{}}", id, std::to_string(ids.front()).size()),

@@ -49,6 +49,24 @@ std::string help_command(const CLI::App& program) {
               help_command(program));
 }
 
+// Declaring them all would be a third of the program's start, so a command that plainly comes first is declared alone.
+void declare_commands(Commands& commands, const Strings& arguments) {
+  const std::vector<std::pair<std::string_view, void (*)(Commands&)>> declarations{
+      {"status", add_status},       {"knobs", add_knobs},     {"profiles", add_profiles},
+      {"diff", add_diff},           {"check", add_check},     {"diagnose", add_diagnose},
+      {"trial", add_trial},         {"apply", add_apply},     {"rollback", add_rollback},
+      {"confirm", add_confirm},     {"recover", add_recover}, {"history", add_history},
+      {"blame", add_blame},         {"capture", add_capture}, {"agent", add_agent},
+      {"node", add_hidden_commands}};
+  std::size_t first = 1;
+  while (first < arguments.size() && includes(std::array{"--json", "--root", "--devices"}, arguments[first])) {
+    first += arguments[first] == "--json" ? 1 : 2;
+  }
+  const auto named = filtered(
+      declarations, [&](const auto& item) { return first < arguments.size() && item.first == arguments[first]; });
+  for (const auto& [name, add] : named.empty() ? declarations : named) add(commands);
+}
+
 Answer parse_and_run(Invocation& invocation) {
   CLI::App program("Reads, compares and tunes the DCQCN knobs of ConnectX NICs, all or nothing.\n", "nictune");
   program.fallthrough()->require_subcommand(0, 1)->footer(kFooter)->set_version_flag(
@@ -64,11 +82,7 @@ Answer parse_and_run(Invocation& invocation) {
   const CLI::Option* root =
       program.add_option("--root", invocation.root, "Work on the virtual node in DIR")->type_name("DIR");
   Commands commands(program);
-  for (const auto add :
-       {add_status, add_knobs, add_profiles, add_diff, add_check, add_diagnose, add_trial, add_apply, add_rollback,
-        add_confirm, add_recover, add_history, add_blame, add_capture, add_agent, add_hidden_commands}) {
-    add(commands);
-  }
+  declare_commands(commands, invocation.arguments);
   const auto dashes = std::ranges::find(invocation.arguments, "--");
   if (dashes != invocation.arguments.end()) invocation.benchmark.assign(dashes + 1, invocation.arguments.end());
   Strings reversed(std::make_reverse_iterator(dashes), invocation.arguments.rend() - 1);

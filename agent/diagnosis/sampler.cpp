@@ -34,11 +34,8 @@ void note_who_is_in_charge(const Root& root, const Observation& seen, Sample& sa
 
 Sample prepare_sample(NodeAccess& node, bool may_read_flash) {
   Sample sample{.ports = node.context.select(node.present).ports};
-  Query query{.running = tunable_knobs(), .columns = Columns::all};
+  Query query{.running = tunable_knobs(), .columns = Columns::all, .current_if_no_live = may_read_flash};
   if (may_read_flash) query.flash = settings_with({Role::card_mode});
-  for (const auto& [slot, why] : may_read_flash ? live_knobs(node.context, sample.ports).absent : Obstacles()) {
-    query.flash.insert(slot.setting);
-  }
   const Observation seen = node.observe(sample.ports, query);
   sample.running = seen.running();
   note_who_is_in_charge(node.context.root, seen, sample);
@@ -53,10 +50,10 @@ Sampler::Sampler(const Context& context, Sample prepared)
     : context_(context),
       sample_(std::move(prepared)),
       live_(live_knobs(context, sample_.ports)),
-      first_(read_all_ports()) {}
+      first_(read_all_ports(read_counters)) {}
 
-std::vector<Counters> Sampler::read_all_ports() const {
-  return in_parallel(sample_.ports, [&](const Port& port) { return read_counters(context_.tools(), port); });
+std::vector<Counters> Sampler::read_all_ports(Counters (*read)(const Tools&, const Port&)) const {
+  return in_parallel(sample_.ports, [&](const Port& port) { return read(context_.tools(), port); });
 }
 
 void Sampler::watch_until(const std::function<bool()>& is_over) {
@@ -85,7 +82,7 @@ void Sampler::watch_until(const std::function<bool()>& is_over) {
 }
 
 Sample Sampler::finish() {
-  last_ = read_all_ports();
+  last_ = read_all_ports(read_closing_counters);
   sample_.window = busy_.value_or(last_.front().taken_at - first_.front().taken_at);
   for (std::size_t i = 0; i < last_.size(); ++i) {
     const Port& port = sample_.ports[i];

@@ -34,7 +34,7 @@ class Sampler {
   const std::vector<Counters>& last() const { return last_; }
 
  private:
-  std::vector<Counters> read_all_ports() const;
+  std::vector<Counters> read_all_ports(Counters (*read)(const Tools&, const Port&)) const;
 
   const Context& context_;
   Sample sample_;

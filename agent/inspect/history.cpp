@@ -15,7 +15,7 @@ Filter history_filter(const Context& context, const HistoryRequest& request) {
   if (!request.with_trial_steps && !request.knob) filter.hidden_kind = Kind::trial_step;
   const Ports present = context.devices.empty() ? Ports() : discover_ports(context.root);
   for (const std::string& name : context.devices) {
-    for (const Port& port : ports_named(context.root, present, name)) filter.devices.push_back(port.id.text);
+    for (const Port& port : ports_named(context.root, present, name)) filter.devices.push_back(port.id.text());
   }
   return filter;
 }

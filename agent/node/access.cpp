@@ -64,9 +64,11 @@ void NodeAccess::use_journal(const std::function<void()>& action) {
 }
 
 Observation NodeAccess::observe(const Ports& ports, Query query) {
-  const Settings locked = is_locked_out() ? std::exchange(query.flash, {}) : Settings();
+  Settings locked = is_locked_out() ? std::exchange(query.flash, {}) : Settings();
+  const bool lacks_current = is_locked_out() && std::exchange(query.current_if_no_live, false);
   if (!query.flash.empty()) context.progress("reading " + count_of(by_card(ports).size(), "card"));
   Observation seen = nictune::observe(tools, ports, query);
+  if (lacks_current) locked.merge(seen.without_live_file());
   for (const Port& port : ports) {
     for (const Setting setting : locked) {
       for (const Layer layer : {Layer::next_boot, Layer::current, Layer::factory}) {

@@ -42,7 +42,7 @@ void take_values(Sighting& last, const State& observed) {
   }
   const State in_flash = last.outdated.only(Layer::next_boot);
   std::erase_if(last.card_events, [&](const auto& event) {
-    return std::ranges::none_of(in_flash, [&](const auto& item) { return item.first.port.text == event.first; });
+    return std::ranges::none_of(in_flash, [&](const auto& item) { return item.first.port.text() == event.first; });
   });
 }
 
@@ -55,16 +55,16 @@ Groups<std::string, Port> follow_cards(Sighting& last, const Ports& present) {
     if (now == nullptr) events.add("card removed", old);
     if (now == nullptr || (now == same && now->firmware == old.firmware)) continue;
     const std::string event = now == same ? fmt::format("firmware {} -> {}", old.firmware, now->firmware)
-                                          : fmt::format("card replaced ({} -> {})", old.id.text, now->id.text);
+                                          : fmt::format("card replaced ({} -> {})", old.id.text(), now->id.text());
     events.add(event, *now);
-    last.card_events[now->id.text] = event;
+    last.card_events[now->id.text()] = event;
     mark_outdated(last, [&](const Slot& slot) { return slot.port == old.id; });
     for (const auto& [slot, value] : State(last.outdated)) {
       if (slot.port == old.id) last.outdated.emplace(Slot{now->id, slot.layer, slot.setting}, value);
     }
   }
   for (const Port& port : last.ports.empty() ? Ports() : present) {
-    if (find_port(last.ports, port.id) == nullptr && !last.card_events.contains(port.id.text)) {
+    if (find_port(last.ports, port.id) == nullptr && !last.card_events.contains(port.id.text())) {
       events.add("card added", port);
     }
   }
@@ -77,7 +77,7 @@ bool reboot_explains(const Sighting& last, const State& observed, const Slot& sl
   if (!is_lost_at_boot(slot.layer) || !last.outdated.contains(slot)) return false;
   if (slot.layer == Layer::qos || slot.setting->role == Role::companion) return true;
   const auto flash = lookup(last.values, slot.in(Layer::next_boot));
-  if (!flash && !last.card_events.contains(slot.port.text)) {  // never read, as after --live-only alone
+  if (!flash && !last.card_events.contains(slot.port.text())) {  // never read, as after --live-only alone
     return lookup(observed, slot.in(Layer::current)).value_or(observed.at(slot)) == observed.at(slot);
   }
   const bool flash_stands = flash && lookup(observed, slot.in(Layer::next_boot)) == flash;
@@ -93,7 +93,7 @@ Entries entries_for(const Context& context, Sighting& last, const Ports& present
     if (before == value) continue;
     const bool by_reboot = reboot_explains(last, observed, slot);
     (by_reboot ? reboot : external).changes.push_back(change_of(slot, before, value));
-    const auto event = lookup(last.card_events, slot.port.text);
+    const auto event = lookup(last.card_events, slot.port.text());
     if (event && !by_reboot && last.outdated.contains(slot)) events.add(*event, *find_port(present, slot.port));
   }
   take_values(last, observed);

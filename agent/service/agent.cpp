@@ -95,7 +95,7 @@ class AgentPass {
     if (const auto mismatch = count_mismatch(node, selection)) report_.problems.push_back(*mismatch);
     metrics_.ports = selection.ports;
     Ports due = filtered(metrics_.ports, [&](const Port& port) {
-      const auto read_at = lookup(memory_.flash_read_at, port.id.text);
+      const auto read_at = lookup(memory_.flash_read_at, port.id.text());
       return !read_at || uptime() - *read_at >= context_.config.firmware_interval;
     });
     if (due.empty() || node.is_locked_out()) return {};
@@ -103,7 +103,7 @@ class AgentPass {
     memory_.flash.overlay(filtered(seen.values, [](const auto& item) { return item.first.layer != Layer::live; }));
     for (const auto& [slot, why] : seen.unknown) memory_.flash.erase(slot);
     memory_.flash_problems = summarize(seen.failed_reads(), due);
-    for (const Port& port : due) memory_.flash_read_at[port.id.text] = uptime();
+    for (const Port& port : due) memory_.flash_read_at[port.id.text()] = uptime();
     if (const auto news = record_staged_values(node, seen, due)) report_.done.push_back(*news);
     return due;
   }
@@ -146,13 +146,13 @@ class AgentPass {
 
   void measure_traffic() {
     metrics_.counters =
-        in_parallel(metrics_.ports, [&](const Port& port) { return read_counters(context_.tools(), port); });
+        in_parallel(metrics_.ports, [&](const Port& port) { return read_closing_counters(context_.tools(), port); });
     for (std::size_t i = 0; i < metrics_.ports.size(); ++i) {
       const Port& port = metrics_.ports[i];
-      if (const auto before = lookup(memory_.counters, port.id.text)) {
+      if (const auto before = lookup(memory_.counters, port.id.text())) {
         metrics_.traffic.push_back(traffic_between(port, *before, metrics_.counters[i], std::nullopt));
       }
-      memory_.counters[port.id.text] = metrics_.counters[i];
+      memory_.counters[port.id.text()] = metrics_.counters[i];
     }
   }
 

@@ -18,6 +18,12 @@ namespace {
   throw std::system_error(errno, std::generic_category(), what);
 }
 
+std::optional<std::string> read_trimmed_at(int folder, const char* name) {
+  const Descriptor file(openat(folder, name, O_RDONLY | O_CLOEXEC));
+  const auto text = file.valid() ? read_all(file.get()) : std::nullopt;
+  return text ? std::optional<std::string>(trim(*text)) : std::nullopt;
+}
+
 // The first step of `path` that a user other than root controls. Links are followed, and their targets checked too.
 std::optional<Path> untrusted_step(const Path& path, bool is_parent, int links_left) {
   Path walked;
@@ -87,10 +93,14 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
-std::optional<std::string> read_trimmed(const Path& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  const auto text = file.valid() ? read_all(file.get()) : std::nullopt;
-  return text ? std::optional<std::string>(trim(*text)) : std::nullopt;
+std::optional<std::string> read_trimmed(const Path& path) { return read_trimmed_at(AT_FDCWD, path.c_str()); }
+
+Folder::Folder(const Path& path) : descriptor_(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)), failure_(errno) {}
+
+std::optional<std::string> Folder::read(const std::string& relative) const {
+  if (descriptor_.valid()) return read_trimmed_at(descriptor_.get(), relative.c_str());
+  errno = failure_;
+  return std::nullopt;
 }
 
 bool write_existing(const Path& path, std::string_view text) {

@@ -57,6 +57,18 @@ std::optional<Number> read_number(const Path& path) {
   return text ? parse_number<Number>(*text) : std::nullopt;
 }
 
+// For reading many small files of one folder: the kernel walks sysfs's links to it once.
+class Folder {
+ public:
+  explicit Folder(const Path& path);
+  // As read_trimmed.
+  std::optional<std::string> read(const std::string& relative) const;
+
+ private:
+  Descriptor descriptor_;
+  int failure_;
+};
+
 // Readers see the old file or the new one, never a part. Throws std::system_error.
 void replace_file(const Path& path, std::string_view text);
 

@@ -35,7 +35,7 @@ std::string entry_csv(const Entry& entry) {
   std::string lines = entry.changes.empty() ? start + ",,,,,,\r\n" : "";
   for (const Change& change : entry.changes) {
     lines += fmt::format("{},{},{},{},{},{},{}\r\n", start, csv_field(port_name(entry.ports, change.port)),
-                         csv_field(change.port.text), name_of(change.layer), change.setting->name,
+                         csv_field(change.port.text()), name_of(change.layer), change.setting->name,
                          value_label(change.before), value_label(change.after));
   }
   return lines;
