@@ -9,6 +9,8 @@ namespace {
 
 constexpr EntryId kAboveEveryEntry = std::numeric_limits<EntryId>::max();
 
+constexpr int kRowsOfARareSetting = 1000;
+
 struct Condition {
   std::string sql;
   Strings parameters;
@@ -61,16 +63,25 @@ Matches matching_entries(SQLite::Database& database, const Filter& filter) {
   return {database, "entries " + index, "id", where};
 }
 
+bool is_rare(SQLite::Database& database, Setting setting) {
+  SQLite::Statement beyond(database,
+                           "SELECT 1 FROM changes INDEXED BY changes_by_setting WHERE setting = ? LIMIT 1 OFFSET ?");
+  SQLite::bind(beyond, setting->name, kRowsOfARareSetting);
+  return !beyond.executeStep();
+}
+
 // An entry has to be in one of them, unless there are none.
 std::vector<Matches> matching_changes(SQLite::Database& database, const Filter& filter) {
   Condition of_setting;
   if (filter.setting) of_setting.add("setting = ?", {(*filter.setting)->name});
+  const bool goes_by_setting = filter.setting && is_rare(database, *filter.setting);
   std::vector<Matches> alternatives;
   for (const std::string& name : filter.devices) {
     for (const std::string column : {"port", "device"}) {
       Condition where = of_setting;
       where.add(column + " = ?", {name});
-      alternatives.emplace_back(database, "changes INDEXED BY changes_by_" + column, "entry", where);
+      alternatives.emplace_back(database, "changes INDEXED BY changes_by_" + (goes_by_setting ? "setting" : column),
+                                "entry", where);
     }
   }
   if (filter.setting && alternatives.empty()) {

@@ -59,8 +59,9 @@ void Journal::append(Entry& entry) {
     Entry head = entry;
     head.changes.clear();
     head.snapshot.clear();
-    Json body = Json::parse(to_text(head));  // as it will read back, should a name not be UTF-8
-    const Actor author = author_of(entry.kind, body["actor"]);
+    Json body = head;
+    // As it will read back, should a name not be UTF-8.
+    const Actor author = author_of(entry.kind, Json::parse(to_text(entry.actor)));
     SQLite::Statement index(*database_, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?)");
     SQLite::bind(index, entry.time.unix_seconds, name_of(entry.kind), author.login, author.claimed, entry.run,
                  name_of(entry.status));

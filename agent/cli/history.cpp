@@ -80,16 +80,24 @@ Answer list_entries(const Invocation& invocation, const std::optional<Journal>& 
   const bool has_more = limit != 0 && ids.size() > limit;
   if (has_more) ids.pop_back();
   print(STDOUT_FILENO, options.csv ? kCsvHeader : invocation.json ? "{\"entries\": [" : "");
-  for (const EntryId id : ids) {
-    const Entry entry = journal->get(id, Detail::with_changes).value_or(Entry{.id = id});
+  const auto render = [&](const Entry& entry) {
+    if (options.csv) return entry_csv(entry);
+    if (invocation.json) return (entry.id == ids.front() ? "\n" : ",\n") + to_text(entry_json(entry));
     Page page;
-    if (!options.csv && !invocation.json) {
-      show_history_row(page, fmt::format("{:{}}", id, std::to_string(ids.front()).size()),
-                       history_row(entry, filter.setting));
+    show_history_row(page, fmt::format("{:{}}", entry.id, std::to_string(ids.front()).size()),
+                     history_row(entry, filter.setting));
+    return page.text();
+  };
+  try {
+    for (const EntryId id : ids) {
+      print(STDOUT_FILENO, render(journal->get(id, Detail::with_changes).value_or(Entry{.id = id})));
     }
-    print(STDOUT_FILENO, options.csv       ? entry_csv(entry)
-                         : invocation.json ? (id == ids.front() ? "\n" : ",\n") + to_text(entry_json(entry))
-                                           : page.text());
+  } catch (const Error& error) {
+    if (!invocation.json) throw;
+    // The document has begun, so the error has to become its end.
+    const Json ending{{"error", error.what()}, {"next", error.next()}, {"exit", error.exit()}};
+    print(STDOUT_FILENO, "],\n" + to_text(ending).substr(1) + "\n");
+    return {error.exit()};
   }
   if (invocation.json) print(STDOUT_FILENO, fmt::format("],\n\"more\": {}, \"exit\": 0}}\n", has_more));
   if (invocation.json || options.csv) return {};

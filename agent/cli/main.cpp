@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,7 +26,6 @@ void tidy_process() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   umask(umask(0) | 022U);
-  mallopt(M_ARENA_MAX, 1);  // a heap for each card's thread costs more than the little that they allocate
 }
 
 std::string help_command(const CLI::App& program) {

@@ -51,6 +51,16 @@ TEST(DamagedJournal, StopsAnApplyAndIsKept) {
   EXPECT_THAT(node.nictune({"status"}).said(), HasSubstr("rp_time_reset"));
 }
 
+TEST(DamagedJournal, StillListsAsOneJsonDocument) {
+  const VirtualNode node(kTwoCards);
+  ASSERT_THAT(node.nictune(kTune), Exits(0));
+  sql_on(node, kWithoutGuards + "UPDATE records SET body = '{' WHERE number = 1");
+  const Ran listing = node.nictune({"history", "--json"});
+  EXPECT_EQ(listing.exit, 3);
+  EXPECT_EQ(listing.json().at("exit"), 3);
+  EXPECT_THAT(listing.json().at("error").get<std::string>(), HasSubstr("is damaged"));
+}
+
 TEST(NewerJournal, IsRefusedAndUntouched) {
   const VirtualNode node(kTwoCards);
   ASSERT_THAT(node.nictune(kTune), Exits(0));

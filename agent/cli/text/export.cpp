@@ -19,7 +19,9 @@ Json entry_json(const Entry& entry) {
   Json json = entry;
   json.erase("snapshot");
   json["who"] = author_of(entry.kind, entry.actor).who();
-  for (Json& change : json["changes"]) change["device"] = port_name(entry.ports, change["port"]);
+  for (std::size_t i = 0; i < entry.changes.size(); ++i) {
+    json["changes"][i]["device"] = port_name(entry.ports, entry.changes[i].port);
+  }
   return json;
 }
 
