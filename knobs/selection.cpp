@@ -85,6 +85,17 @@ Ports ports_named(const Root& root, const Ports& present, const std::string& nam
   return address.empty() ? Ports() : matches;
 }
 
+Ports with_mst_names(const Root& root, Ports present, const Ports& journaled) {
+  for (const Port& old : journaled) {
+    if (old.mst_name.empty()) continue;
+    const Strings cards = mapped(ports_named(root, present, old.mst_name), &Port::card);
+    for (Port& port : present) {
+      if (includes(cards, port.card)) port.mst_name = old.mst_name;
+    }
+  }
+  return present;
+}
+
 Selection select_ports(const Root& root, const Ports& present, const Strings& names) {
   if (present.empty()) {
     throw Error(Exit::refused,

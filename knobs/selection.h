@@ -19,6 +19,9 @@ Selection select_ports(const Root& root, const Ports& present, const Strings& na
 // The ports that one name stands for; none if it names nothing here.
 Ports ports_named(const Root& root, const Ports& present, const std::string& name);
 
+// `present`, with each /dev/mst name of `journaled` on the card that it stands for now.
+Ports with_mst_names(const Root& root, Ports present, const Ports& journaled);
+
 // "mlx5_[0,3-4],eth0" as a list of names, the way nictune prints them.
 Strings expand_device_list(std::string_view list);
 

@@ -82,6 +82,11 @@ PreparedApply prepare_apply(NodeAccess& node, const ApplyRequest& request) {
         "nictune.service is not enabled: if the node reboots before the change is confirmed, "
         "nothing undoes it until the next nictune recover.");
   }
+  if (node.context.is_tied_to_caller && !report.changes.empty()) {
+    report.notes.emplace_back(
+        "systemd gave the worker no scope of its own: if this login or job is killed, an unfinished change or a timer "
+        "waits for nictune recover.");
+  }
   report.changed = !report.changes.empty();
   report.digest = sha256(to_text({report.changes, seen.values}));
   report.gate = pass_gate(node, request, prepared, desired);

@@ -44,8 +44,8 @@ State live_values_to_mend(const State& target, const Observation& seen) {
 
 void finish_backwards(NodeAccess& node, Entry& entry, bool disrupt) {
   State target = recovery_target(node, entry);
-  const Ports ports =
-      filtered(node.present, [&](const Port& port) { return find_port(entry.ports, port.id) != nullptr; });
+  const Ports ports = filtered(with_mst_names(node.context.root, node.present, entry.ports),
+                               [&](const Port& port) { return find_port(entry.ports, port.id) != nullptr; });
   const bool rebooted = entry.boot_id != node.context.root.boot_id();
   Query query = query_for(target);
   if (rebooted) {

@@ -53,7 +53,8 @@ ChangeReport run_transaction(NodeAccess& node, Transaction transaction) {
   State target = entry.snapshot;
   for (const Change& change : hardware_only(entry.changes)) target[change.slot()] = change.after;
 
-  Driver driver(node.tools, node.present, transaction.seen, node.context.progress);
+  const Ports ports = with_mst_names(node.context.root, node.present, entry.ports);
+  Driver driver(node.tools, ports, transaction.seen, node.context.progress);
   Outcome failure = node.context.outcome(Status::failed, "a write did not take");
   try {
     if (driver.advance(target)) {
@@ -64,7 +65,7 @@ ChangeReport run_transaction(NodeAccess& node, Transaction transaction) {
   } catch (const std::exception& error) {
     // Recovery undoes a change whose outcome the journal lacks, so it must not stand now either.
     // What this driver saw may be out of date.
-    Driver fresh(node.tools, node.present, {}, node.context.progress);
+    Driver fresh(node.tools, ports, {}, node.context.progress);
     failure.note = "the work could not be finished";
     failure.problems = {{"", error.what(), "df -h " + shell_word(node.context.journal_path().parent_path().string())}};
     go_back(node, entry, driver.has_overdue_tool() ? driver : fresh, entry.snapshot, failure);

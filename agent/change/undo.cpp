@@ -37,17 +37,15 @@ class Undoing {
   void find_ports() {
     Ports journaled;
     for (const Entry& entry : request_.entries) extend(journaled, entry.ports);
+    const Ports present = with_mst_names(node_.context.root, node_.present, journaled);
     for (const Port& port : journaled) {
       const auto wishes = filtered(wishes_, [&](const auto& item) { return item.first.port == port.id; });
       if (wishes.empty() || find_port(report_.ports, port.id) != nullptr) continue;
-      const Port* now = find_port(node_.present, port.id);
+      const Port* now = find_port(present, port.id);
       report_.ports.push_back(now == nullptr ? port : *now);
       if (now != nullptr) {
-        if (now->pci == port.pci && path_exists(node_.context.root / Path(port.mst_name).relative_path().string())) {
-          report_.ports.back().mst_name = port.mst_name;
-        }
-        reachable_.push_back(report_.ports.back());
-      } else if (const Port* heir = replacement_for(port, node_.present)) {
+        reachable_.push_back(*now);
+      } else if (const Port* heir = replacement_for(port, present)) {
         report_.notes.push_back(fmt::format("{} has been replaced; the old card ({}) keeps the values in its flash.",
                                             port.name, port.id.text()));
         undo_inheritance(*heir, wishes);

@@ -54,7 +54,7 @@ class Worker {
 
   // The watcher's whole life.
   void watch(bool is_rescue) {
-    if (!context_.is_service) leave_cgroup(context_);
+    context_.is_tied_to_caller = !context_.is_service && !leave_cgroup(context_);
     for (int attempt = 0; attempt <= kMostRescues; ++attempt) {
       const pid_t worker = fork();
       if (worker == 0) {

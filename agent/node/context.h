@@ -16,7 +16,8 @@ struct Context {
   Strings devices;  // from --devices
   Actor actor;
   std::function<void(const std::string&)> progress = [](const std::string&) {};
-  bool is_service = false;  // the agent's own unit keeps its workers alive
+  bool is_service = false;         // the agent's own unit keeps its workers alive
+  bool is_tied_to_caller = false;  // in a worker that systemd would not move out of its caller's cgroup
 
   Selection select(const Ports& present) const;
   Tools tools(int lock = -1) const { return {root, config.tool_timeout, lock}; }

@@ -55,40 +55,26 @@ void start_daemon(const std::vector<int>& kept, const std::function<void()>& lif
   TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
 }
 
-void leave_cgroup(const Context& context) {
-  if (!path_exists(context.root / "run/systemd/system")) return;
-  const std::string pid = std::to_string(getpid());
+bool leave_cgroup(const Context& context) {
+  if (!path_exists(context.root / "run/systemd/system")) return true;
   const std::string scope = fmt::format("nictune-{}.scope", new_run_id());
   try {
-    const Output call = Tools{context.root, Seconds(5)}.run_named("busctl", {"call",
-                                                                             "org.freedesktop.systemd1",
-                                                                             "/org/freedesktop/systemd1",
-                                                                             "org.freedesktop.systemd1.Manager",
-                                                                             "StartTransientUnit",
-                                                                             "ssa(sv)a(sa(sv))",
-                                                                             scope,
-                                                                             "fail",
-                                                                             "4",
-                                                                             "PIDs",
-                                                                             "au",
-                                                                             "1",
-                                                                             pid,
-                                                                             "KillSignal",
-                                                                             "i",
-                                                                             std::to_string(kScopeStopSignal),
-                                                                             "SendSIGKILL",
-                                                                             "b",
-                                                                             "false",
-                                                                             "CollectMode",
-                                                                             "s",
-                                                                             "inactive-or-failed",
-                                                                             "0"});
+    // No word of it can hold a blank.
+    const std::string request = fmt::format(
+        "call org.freedesktop.systemd1 /org/freedesktop/systemd1 org.freedesktop.systemd1.Manager StartTransientUnit "
+        "ssa(sv)a(sa(sv)) {} fail 4 PIDs au 1 {} KillSignal i {} SendSIGKILL b false CollectMode s inactive-or-failed "
+        "0",
+        scope, getpid(), kScopeStopSignal);
+    const auto words = split(request);
+    const Output call = Tools{context.root, Seconds(5)}.run_named("busctl", {words.begin(), words.end()});
     // The call only queues the move, and a child forked before it would stay behind.
     const auto has_moved = [&] { return contains(read_trimmed("/proc/self/cgroup").value_or(scope), scope); };
     for (const Seconds start = uptime(); call.succeeded() && !has_moved() && uptime() - start < kTimeToMove;) {
       std::this_thread::sleep_for(Seconds(0.002));
     }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): an untrusted busctl is not run
+    return call.succeeded() && has_moved();
+  } catch (const Error&) {  // an untrusted busctl is not run
+    return false;
   }
 }
 

@@ -60,6 +60,11 @@ Ran must(const Strings& command, int exit, const Surroundings& surroundings) {
       fmt::format("{} exited {}, not {}: {:.2000}", join(command, " "), ran.exit, exit, ran.said()));
 }
 
+double milliseconds_to_answer(const Strings& command) {
+  const auto times = median_times({running(command), running(command + Strings{"--json"}), running({"true"})}, 31);
+  return (std::max(times[0], times[1]) - times[2]).count() * 1000;
+}
+
 double peak_megabytes(const Strings& command) {
   const Ran ran = run(Strings{"/usr/bin/time", "-f", "%M"} + command);
   return std::stod(std::string(split(ran.err).back())) / 1024;

@@ -22,6 +22,8 @@ Ran must(const Strings& command, int exit = 0, const Surroundings& surroundings 
 inline Action running(const Strings& command, int exit = 0) {
   return [=] { must(command, exit); };
 }
+// The slower of text and JSON, less the time to start `true` in the same way.
+double milliseconds_to_answer(const Strings& command);
 // The largest resident size of the command or of any child that it waited for.
 double peak_megabytes(const Strings& command);
 

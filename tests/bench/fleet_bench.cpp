@@ -1,4 +1,6 @@
 // A fleet of eight-NIC nodes against bare clush, and the head alone under replayed replies.
+#include <set>
+
 #include "knobs/base/ranges.h"
 #include "tests/bench/bench.h"
 #include "tests/support/virtual_fleet.h"
@@ -15,43 +17,69 @@ void require_every_node(const VirtualFleet& fleet, int nodes, const std::string&
   }
 }
 
-void time_fleet_surveys(const VirtualFleet& fleet, const NodeView& head) {
-  for (const Strings& arguments : {Strings{"status"}, Strings{"check"}, Strings{"history"}}) {
-    const Strings command = head.command(Strings{"fleet"} + arguments + Strings{"-w", fleet.all()});
-    const int exit = run(command).exit == 1 && arguments.front() == "check" ? 1 : 0;  // findings are a proper result
-    const auto times =
-        median_times({[&] { must(command, exit); }, [&] { must(command + Strings{"--json"}, exit); }}, 3);
-    report_ratio(fmt::format("fleet {}, JSON against text", arguments.front()), times[1], times[0]);
+// The head's commands, and bare clush running the single-node ones.
+class FleetRace {
+ public:
+  explicit FleetRace(int nodes)
+      : nodes_(nodes),
+        rounds_(nodes <= kFewNodes ? 5 : 1),
+        fleet_({.nodes = nodes, .cards = 8}),
+        on_node_(fmt::format("{} --root {}/%h", shell_word(nictune_program()), fleet_.nodes_folder().string())),
+        head_(fleet_.add_head("direct", on_node_)) {}
+
+  void run() const {
+    bare({"diff", "allreduce"}, 1)();  // a node's first command creates its journal
+    compare({"diff", "allreduce"}, 1, 1.2);
+    compare_changes();
+    compare({"status"});
+    compare({"check"}, 1);
+    compare({"history"});
+    compare({"diagnose", "--window", "10ms"});
   }
-}
+
+ private:
+  Action ours(const Strings& arguments, int exit = 0) const {
+    return running(head_.command(Strings{"fleet"} + arguments), exit);
+  }
+
+  Action bare(const Strings& arguments, int exit = 0) const {
+    return running({"clush", "-R", "exec", "-S", "-w", fleet_.all(), on_node_ + " " + join(arguments, " ")}, exit);
+  }
+
+  void report_against_clush(const std::string& verb, Seconds time, Seconds yardstick,
+                            std::optional<double> goal = std::nullopt) const {
+    report_ratio(fmt::format("{} nodes, fleet {} against bare clush", nodes_, verb), time, yardstick, goal);
+  }
+
+  void compare(const Strings& arguments, int exit = 0, std::optional<double> goal = std::nullopt) const {
+    const Strings on_all = arguments + Strings{"-w", fleet_.all()};
+    const auto times =
+        median_times({bare(arguments, exit), ours(on_all, exit), ours(on_all + Strings{"--json"}, exit)}, rounds_);
+    report_against_clush(arguments.front(), std::max(times[1], times[2]), times[0], goal);
+  }
+
+  void compare_changes() const {
+    const Action all_new = [&] { require_every_node(fleet_, nodes_, "new"); };
+    const Action all_old = [&] { require_every_node(fleet_, nodes_, "old"); };
+    const auto times = median_times(
+        {bare({"apply", "allreduce", "--yes", "--override", "x"}), bare({"rollback"}), ours(fleet_.apply()), all_new,
+         ours({"rollback"}), all_old, ours(fleet_.apply({"--json"})), ours({"resume"}), ours({"rollback", "--json"})},
+        rounds_);
+    report_against_clush("apply", std::max(times[2], times[6]), times[0], 2);
+    report_against_clush("rollback", std::max(times[4], times[8]), times[1]);
+    report_ratio("fleet resume, which is confirm's pass too, against fleet apply", times[7], times[6]);
+    report("split nodes", "none after the apply, none after the rollback");
+  }
+
+  int nodes_;
+  int rounds_;
+  VirtualFleet fleet_;
+  std::string on_node_;
+  NodeView head_;
+};
 
 void fleet_against_clush() {
-  const int nodes = bench_size("NODES", 1024);
-  const int rounds = nodes <= kFewNodes ? 3 : 1;
-  const VirtualFleet fleet({.nodes = nodes, .cards = 8});
-  const std::string on_node =
-      fmt::format("{} --root {}/%h", shell_word(nictune_program()), fleet.nodes_folder().string());
-  const NodeView head = fleet.add_head("direct", on_node);
-  const auto ours = [&](const Strings& arguments, int exit) { must(head.command(Strings{"fleet"} + arguments), exit); };
-  const auto bare = [&](const std::string& arguments, int exit) {
-    must({"clush", "-R", "exec", "-S", "-w", fleet.all(), on_node + " " + arguments}, exit);
-  };
-  report("nodes", fmt::format("{}, of eight NICs each", nodes));
-
-  bare("diff allreduce", 1);  // a node's first command creates its journal
-  const auto diffs = median_times(
-      {[&] { ours({"diff", "allreduce", "-w", fleet.all()}, 1); }, [&] { bare("diff allreduce", 1); }}, rounds);
-  report_ratio("fleet diff against clush nictune diff", diffs[0], diffs[1], 1.2);
-
-  std::vector<Action> passes{[&] { ours(fleet.apply(), 0); }, [&] { require_every_node(fleet, nodes, "new"); },
-                             [&] { ours({"rollback"}, 0); }, [&] { require_every_node(fleet, nodes, "old"); },
-                             [&] { bare("apply allreduce --yes --override 'a test'", 0); }};
-  if (rounds > 1) passes.emplace_back([&] { bare("rollback", 0); });
-  const auto changes = median_times(passes, rounds);
-  report_ratio("fleet apply against clush nictune apply", changes[0], changes[4], 2);
-  report_ratio("fleet rollback against clush nictune apply", changes[2], changes[4]);
-  report("split nodes", "none after the apply, none after the rollback");
-  if (nodes <= kFewNodes) time_fleet_surveys(fleet, head);
+  for (const int nodes : std::set{bench_size("NODES", 8), bench_size("NODES", 1024)}) FleetRace(nodes).run();
 }
 
 struct ReplayCost {

@@ -5,8 +5,6 @@
 namespace nictune::testing {
 namespace {
 
-constexpr double kMostMilliseconds = 50;
-
 Strings journal_bench_apply(const std::string& assignment) {
   return {"apply", "--yes", "--override", "a benchmark", "--set", assignment};
 }
@@ -39,9 +37,8 @@ void time_lookup(const NodeView& node, const Strings& arguments, const std::stri
     if (!contains(must(node.command(words)).said(), expected)) {
       throw std::runtime_error(fmt::format("{} does not show {}", join(words, " "), expected));
     }
-    const Seconds time = median_times({[&] { must(node.command(words)); }}, 9).front();
-    report_at_most(join(words, " "), time.count() * 1000, kMostMilliseconds, " ms");
   }
+  report_at_most(join(arguments, " "), milliseconds_to_answer(node.command(arguments)), 10, " ms");
 }
 
 // The filters that cost most are those whose only match is the oldest entry.
@@ -66,6 +63,13 @@ void bench_journal() {
   time_lookup(full, {"history", "--devices", storage_port}, "the oldest");
   time_lookup(full, {"history", "--user", "alice"}, "the oldest");
   time_lookup(full, {"history", "--knob", "rp_gd", "--devices", "mlx5_0," + storage_port}, "the oldest");
+
+  time_lookup(full, {"recover"}, "Nothing to recover");
+  report("history --verify", fmt::format("{:.1f} s", time_of(running(full.command({"history", "--verify"}))).count()));
+  for (const Strings& arguments : std::vector<Strings>{{"status"}, {"diff"}}) {
+    const auto reads = median_times({running(full.command(arguments)), running(empty.command(arguments))}, 15);
+    report_ratio(arguments.front() + ", on this journal / on a new one", reads[0], reads[1]);
+  }
 
   const auto there_and_back = [](const NodeView& node) -> Action {
     return [&node] {

@@ -6,6 +6,14 @@
 namespace nictune::testing {
 namespace {
 
+// A worker under a timer stays after its apply, so its peak can still be read.
+double worker_megabytes(NodeRace& race) {
+  race.apply({"--confirm-within", "1m"})();
+  const Ran status =
+      must({"sh", "-c", R"x(grep VmHWM "/proc/$(pgrep -nf "nictune --root $0 apply")/status")x", race.node().root()});
+  return std::stod(std::string(split(status.out).at(1))) / 1024;
+}
+
 void headline_figures() {
   NodeRace race(8, 3);
   const Seconds first_diff = time_of(race.diff());
@@ -25,25 +33,7 @@ void headline_figures() {
                  " MB");
   report_at_most("memory of an apply's plan, or of its largest tool",
                  peak_megabytes(race.node().command({"apply", "--dry-run", "firmware-default"})), 20, " MB");
-}
-
-void commands_without_firmware() {
-  const VirtualNode node;
-  must(node.command({"apply", "--yes", "--override", "a benchmark", "allreduce-fast"}));
-  for (const Strings& command : std::vector<Strings>{{"--help"},
-                                                     {"knobs"},
-                                                     {"profiles"},
-                                                     {"profiles", "lossy"},
-                                                     {"history"},
-                                                     {"history", "1"},
-                                                     {"history", "--verify"},
-                                                     {"blame"},
-                                                     {"recover"}}) {
-    const auto times = median_times(
-        {running(node.command(command)), running(node.command(command + Strings{"--json"})), running({"true"})}, 31);
-    report_at_most(join(command, " ") + ", text or JSON, less the start of `true`",
-                   (std::max(times[0], times[1]) - times[2]).count() * 1000, 10, " ms");
-  }
+  report_at_most("memory of an apply's worker", worker_megabytes(race), 20, " MB");
 }
 
 void large_nccl_log() {
@@ -67,7 +57,6 @@ void large_nccl_log() {
 }
 
 const Benchmark kNode("node", headline_figures);
-const Benchmark kQuick("quick", commands_without_firmware);
 const Benchmark kNcclLog("nccl-log", large_nccl_log);
 
 }  // namespace

@@ -37,6 +37,45 @@ TEST(Tools, NeverComeFromPath) {
   EXPECT_EQ(node.read("planted/ran"), "");
 }
 
+// As under lockdown, where MFT reaches a card by no other name.
+TEST(Tools, GetTheMstNameThatTheOperatorGave) {
+  const VirtualNode node({"--cards", "1"});
+  node.write("dev/mst/mt4129_pciconf0",
+             "PCI configuration cycles access.\n\tdomain:bus:dev.fn=0000:18:00.0 addr.reg=88\n");
+  wrap_mstconfig(node, R"(case $* in *0000:18*) exit 1 ;; esac
+                          set -- $(echo "$*" | sed s,/dev/mst/mt4129_pciconf0,0000:18:00.0,))");
+  const std::string before = node.snapshot();
+  const Strings tune = kTune + Strings{"--devices", "/dev/mst/mt4129_pciconf0"};
+  ASSERT_THAT(node.nictune(tune), Exits(0));
+  EXPECT_EQ(node.values("RPG_TIME_RESET"), "100/300/100");
+  ASSERT_THAT(node.nictune({"rollback"}), Exits(0));
+  EXPECT_EQ(node.values("RPG_TIME_RESET"), "300/300/300");
+
+  node.set_fault("18", "fault-write-corrupt", "-1");
+  ASSERT_THAT(node.nictune(tune), Exits(5));
+  node.clear_fault("18", "fault-write-corrupt");
+  EXPECT_THAT(node.nictune({"recover"}), Exits(0, {"Recovered entry"}));
+  EXPECT_EQ(node.snapshot(), before);
+}
+
+TEST_F(AsRoot, AJournalOnARamDiskAllowsOnlyLiveChanges) {
+  std::filesystem::copy(nictune_program(), node.root() / "nictune");
+  if (run({"chroot", node.root(), "/nictune", "--version"}).exit != 0)
+    GTEST_SKIP() << "needs a static build and chroot";
+  if (run({"unshare", "--mount", "true"}).exit != 0) GTEST_SKIP() << "needs a mount namespace";
+  std::filesystem::create_directories(node.root() / "var/lib/nictune");
+  const Strings on_a_ram_disk{"unshare",
+                              "--mount",
+                              "sh",
+                              "-c",
+                              R"(mount -t tmpfs -o mode=755 none "$0/var/lib/nictune" && chroot "$0" /nictune "$@")",
+                              node.root()};
+  EXPECT_THAT(run(on_a_ram_disk + kTune), Exits(3, {"is on a RAM disk"}));
+  EXPECT_EQ(node.values("RPG_TIME_RESET"), "300/300/300");
+  EXPECT_THAT(run(on_a_ram_disk + kTune + Strings{"--live-only"}), Exits(0));
+  EXPECT_EQ(node.values("RPG_TIME_RESET"), "100/300/300");
+}
+
 TEST(Tools, GetACleanEnvironment) {
   const VirtualNode node({"--cards", "1"});
   wrap_mstconfig(node, R"(tr '\0' ' ' </proc/$$/environ >"$root/environment")");

@@ -146,6 +146,7 @@ TEST(Cgroup, WithoutSystemdOrAgainstItsWillTheWorkerStaysAndWorks) {
   EXPECT_THAT(node.nictune({"rollback"}), Exits(0));
   EXPECT_EQ(node.launches("busctl"), 1);
   EXPECT_EQ(time_reset_of(node), "300/300/300");
+  EXPECT_THAT(node.nictune(kTune), Exits(0, {"no scope of its own"}));
 }
 
 }  // namespace nictune::testing
