@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(nictune VERSION 0.1.0 DESCRIPTION "Safe DCQCN tuning for RoCE GPU clusters" LANGUAGES C CXX)
+project(nictune VERSION 0.1.1 DESCRIPTION "Safe DCQCN tuning for RoCE GPU clusters" LANGUAGES C CXX)
 
 option(NICTUNE_TESTS "Build the tests and benchmarks" OFF)
 option(NICTUNE_SANITIZE "Build with ASan and UBSan, dynamically linked" OFF)

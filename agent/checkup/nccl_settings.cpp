@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "knobs/accounts.h"
 #include "knobs/base/ranges.h"
 #include "knobs/base/user_file.h"
-#include "knobs/process/accounts.h"
 
 namespace nictune {
 namespace {

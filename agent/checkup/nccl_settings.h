@@ -1,7 +1,7 @@
 // How NCCL would choose NICs and mark packets, as far as this host's files and environment say.
 #pragma once
 
-#include "agent/checkup/finding.h"
+#include "agent/node/finding.h"
 #include "knobs/inventory.h"
 
 namespace nictune {

@@ -41,6 +41,9 @@ std::string help_command(const CLI::App& program) {
   const std::string typed = program.remaining(true).front();
   const CLI::App* app = &program;
   while (!app->get_subcommands().empty()) app = app->get_subcommands().front();
+  if (app->get_name() == "fleet" && typed == "blame") {
+    throw Error(Exit::usage, "on a fleet, history says who changed a knob", "nictune fleet history --knob KNOB");
+  }
   Strings known = mapped(app->get_subcommands({}), [](const CLI::App* command) { return command->get_name(); });
   for (const CLI::Option* option : app->get_options()) known.push_back(option->get_name());
   throw Error(Exit::usage, fmt::format("unexpected argument {}{}", typed, suggestion(typed, known)),

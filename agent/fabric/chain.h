@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "agent/checkup/finding.h"
 #include "agent/fabric/switch.h"
+#include "agent/node/finding.h"
 #include "knobs/base/json.h"
 
 namespace nictune {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "agent/checkup/finding.h"
 #include "agent/fabric/switch_model.h"
+#include "agent/node/finding.h"
 #include "knobs/base/user_file.h"
 #include "knobs/standard.h"
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "agent/checkup/finding.h"
 #include "agent/fabric/switch_model.h"
+#include "agent/node/finding.h"
 
 namespace nictune {
 

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "knobs/accounts.h"
 #include "knobs/base/ranges.h"
-#include "knobs/process/accounts.h"
 
 namespace nictune {
 

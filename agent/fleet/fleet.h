@@ -5,8 +5,8 @@
 #include <mutex>
 #include <thread>
 
-#include "agent/checkup/finding.h"
 #include "agent/fleet/protocol.h"
+#include "agent/node/finding.h"
 
 namespace nictune {
 

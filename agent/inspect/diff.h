@@ -1,7 +1,7 @@
 #pragma once
 
-#include "agent/checkup/finding.h"
 #include "agent/node/desired.h"
+#include "agent/node/finding.h"
 
 namespace nictune {
 

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <thread>
 
+#include "knobs/accounts.h"
 #include "knobs/base/error.h"
-#include "knobs/process/accounts.h"
 
 namespace nictune {
 namespace {

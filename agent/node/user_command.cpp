@@ -6,8 +6,8 @@
 #include <csignal>
 #include <future>
 
+#include "knobs/accounts.h"
 #include "knobs/base/ranges.h"
-#include "knobs/process/accounts.h"
 #include "knobs/process/interrupt.h"
 
 namespace nictune {

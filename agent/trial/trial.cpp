@@ -12,6 +12,7 @@ namespace nictune {
 namespace {
 
 constexpr Seconds kLocalLease{4};  // how long a candidate outlives a trial that is killed
+constexpr double kGainWorthFinding = 0.10;
 
 class Trial {
  public:
@@ -143,6 +144,13 @@ class Trial {
     }
     report_.arms = analyse_trial(arms, context_.config.thresholds);
     for (std::size_t arm = 0; arm < arms.size(); ++arm) report_.arms[arm].name = arm_name(arm);
+    const auto may_hide_a_gain = [](const ArmResult& arm) {
+      return arm.result == TrialResult::same && arm.high > kGainWorthFinding;
+    };
+    if (std::ranges::any_of(report_.arms, may_hide_a_gain)) {
+      report_.notes.push_back(
+          fmt::format("These runs cannot rule out a gain of {:g}%: give more --rounds.", kGainWorthFinding * 100));
+    }
     if (!saw_load_) {
       report_.notes.emplace_back(
           "These NICs showed no load while the benchmark ran, so pauses and loss say nothing. Does it use them?");

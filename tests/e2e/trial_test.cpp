@@ -42,6 +42,13 @@ TEST_F(Trial, NoMeasurableDifferenceIsAProperResultButNoEvidence) {
   EXPECT_EQ(node.entries()[1]["summary"], "no winner");
 }
 
+TEST_F(Trial, AsksForMoreRoundsOnlyIfAGainCouldHideInTheNoise) {
+  EXPECT_THAT(run(trial({"allreduce"})).said(), ::testing::Not(HasSubstr("more --rounds")));
+  EXPECT_THAT(node.nictune({"trial", "allreduce", "--seed", "1", "--rounds", "2", "--", "nictune-rig", "nccl",
+                            node.root(), "--noise", "0.1"}),
+              Exits(0, {"no measurable difference", "more --rounds"}));
+}
+
 TEST_F(Trial, FasterWithLossOrPausesDoesNotWin) {
   const Json report = run(trial({"allreduce", "allreduce-fast", "--json"},
                                 {"--gain", "rp_time_reset=100:20", "--gain", "rp_time_reset=50:20", "--loss-when",

@@ -75,6 +75,11 @@ TEST(FleetHistory, SaysWhoChangedAKnobAnywhere) {
               Exits(1, {"(from the head's record)", "gpu0003 (1): unknown: no reply"}));
 }
 
+TEST(FleetHistory, IsWhatBlamePointsTo) {
+  const VirtualFleet fleet({.nodes = 1});
+  EXPECT_THAT(fleet({"blame", "-w", fleet.all()}), Exits(2, {"fleet history --knob KNOB"}));
+}
+
 TEST(NodeSets, MeanWhatClusterShellSays) {
   VirtualFleet fleet({.nodes = 1});
   const Path asked = fleet.path() / "asked";

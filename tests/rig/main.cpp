@@ -66,7 +66,7 @@ class CommandLine {
     command.add_option("--cards,--nics", shape.cards, "Compute cards (8)")->check(CLI::Range(1, 32));
     command.add_option("--ports", shape.ports, "Ports on each compute card (1)")->check(CLI::IsMember({1, 2, 4}));
     command.add_flag("--storage", shape.storage, "Add two dual-port storage cards");
-    command.add_flag("--bond", shape.bond, "Each compute card bonds two ports under one RDMA device");
+    command.add_flag("--bond", shape.bond, "Each compute card bonds its two ports");
     command.add_flag("--socket-direct", shape.socket_direct, "Each compute card has a second PCI address");
     command.add_option("--vfs", shape.vfs, "Virtual functions on each compute port")->check(CLI::Range(0, 32));
     const auto set_domain = [&shape](const std::string& text) { shape.domain = std::stoul(text, nullptr, 16); };
@@ -105,7 +105,7 @@ class CommandLine {
   }
 
   void add_power_and_reports() {
-    node_command("reboot", "Kill the node's processes, load next-boot values, drop live ones", reboot);
+    node_command("reboot", "Kill its processes, and load next-boot values", reboot);
     node_command("reimage", "Reboot, and wipe var/lib/nictune", reimage);
     node_command("dump", "Print: function, knob, live, current, next boot", [this](const Node& node) {
       std::cout << dump(node, parameters_);
@@ -154,7 +154,7 @@ class CommandLine {
   }
 
   void add_nccl() {
-    CLI::App& command = *app_.add_subcommand("nccl", "Stand in for all_reduce_perf; predicts nothing about hardware");
+    CLI::App& command = *app_.add_subcommand("nccl", "Stand in for all_reduce_perf; predicts nothing");
     const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* help) {
       command.add_option(name, list, help)->allow_extra_args(false);
     };
@@ -176,7 +176,7 @@ class CommandLine {
   }
 
   void add_strike() {
-    CLI::App& command = *app_.add_subcommand("strike", "Run the command after --, and strike it at a write or launch");
+    CLI::App& command = *app_.add_subcommand("strike", "Strike the command after -- at a write or launch");
     CLI::Option* at =
         command.add_option("--at", strike_.at, "The step, from 1 (only count)")->check(CLI::PositiveNumber);
     add_choice(command, "--action", strike_.action, actions, "What happens at that step (kill)");
@@ -203,7 +203,7 @@ class CommandLine {
     command.add_option("SETTING", parameters_, "Such as RPG_TIME_RESET_P1=100")->required();
   }
 
-  CLI::App app_{"A virtual GPU node: the real mstconfig, ethtool, dcb and rdma over ConnectX cards made of files"};
+  CLI::App app_{"A virtual GPU node: the real mstconfig, ethtool, dcb and rdma over files"};
   fs::path root_;
   Blueprint blueprint_;
   unsigned count_ = 0;

@@ -3,7 +3,7 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 
-#include "knobs/process/accounts.h"
+#include "knobs/accounts.h"
 
 namespace nictune::testing {
 namespace {

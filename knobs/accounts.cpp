@@ -1,4 +1,4 @@
-#include "knobs/process/accounts.h"
+#include "knobs/accounts.h"
 
 #include "knobs/tools.h"
 
