@@ -2,7 +2,6 @@
 
 #include "knobs/base/parallel.h"
 #include "knobs/base/ranges.h"
-#include "knobs/catalog.h"
 #include "knobs/tools.h"
 
 namespace nictune::testing {
@@ -22,8 +21,8 @@ Action NodeRace::baseline(const std::string& pattern) {
   };
 }
 
-Action NodeRace::baseline_of_all_knobs(const std::string& pattern) const {
-  const Strings names = mapped(all_knobs(), [](Setting knob) { return knob->firmware_name + "_P1=0"; });
+Action NodeRace::reading(const std::string& pattern, const Settings& knobs) const {
+  const Strings names = mapped(knobs, [](Setting knob) { return knob->firmware_name + "_P1=0"; });
   return [this, pattern, names] { node_.rig("baselines", Strings{pattern} + names); };
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "knobs/catalog.h"
 #include "tests/bench/bench.h"
 
 namespace nictune::testing {
@@ -18,8 +19,7 @@ class NodeRace {
 
   // One of the rig's patterns, for the knobs that `diff` reads or `apply` writes.
   Action baseline(const std::string& pattern);
-  // A reading pattern for every knob.
-  Action baseline_of_all_knobs(const std::string& pattern) const;
+  Action reading(const std::string& pattern, const Settings& knobs) const;
   // Runs `command` now. The result repeats its tool calls and nothing else: a card's in turn, all others at once.
   Action tools_of(const Action& command) const;
 

@@ -27,11 +27,11 @@ class SizeRace {
     report_ratio(title_ + "apply", std::max(changes[1], changes[3]), changes[0], 1.15);
     report_ratio(title_ + "rollback", std::max(changes[2], changes[4]), changes[0], 1.15);
     compare("diff", [&](const Strings& form) { return race_.diff(form); }, race_.baseline("floor-read"), 1.1);
-    compare("status", plain({"status"}), race_.baseline_of_all_knobs("named-read"));
-    const Action flash_floor = race_.baseline_of_all_knobs("floor-read");
-    compare("blame --refresh", plain({"blame", "--refresh"}), flash_floor);
+    compare("status", plain({"status"}), race_.reading("named-read", all_knobs()));
+    compare("blame --refresh", plain({"blame", "--refresh"}), race_.reading("floor-read", all_knobs()));
     compare(
-        "apply --dry-run", [&](const Strings& form) { return race_.apply(Strings{"--dry-run"} + form); }, flash_floor);
+        "apply --dry-run", [&](const Strings& form) { return race_.apply(Strings{"--dry-run"} + form); },
+        race_.reading("floor-read", tunable_knobs()));
     compare("check against status", plain({"check"}, 1), race_.nictune({"status"}), 1.5);
     compare_with_tools("check", plain({"check"}, 1));
     const std::string window = format_duration(kSampleWindow);
