@@ -80,9 +80,13 @@ Answer list_entries(const Invocation& invocation, const std::optional<Journal>& 
   const bool has_more = limit != 0 && ids.size() > limit;
   if (has_more) ids.pop_back();
   print(STDOUT_FILENO, options.csv ? kCsvHeader : invocation.json ? "{\"entries\": [" : "");
-  const auto render = [&](const Entry& entry) {
+  EntryJsonWriter as_json;
+  const auto render = [&](Entry entry) {
     if (options.csv) return entry_csv(entry);
-    if (invocation.json) return (entry.id == ids.front() ? "\n" : ",\n") + to_text(entry_json(entry));
+    if (invocation.json) {
+      const char* separator = entry.id == ids.front() ? "\n" : ",\n";
+      return separator + as_json(std::move(entry));
+    }
     Page page;
     show_history_row(page, fmt::format("{:{}}", entry.id, std::to_string(ids.front()).size()),
                      history_row(entry, filter.setting));

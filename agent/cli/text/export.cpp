@@ -15,15 +15,28 @@ std::string csv_field(const std::string& text) {
 
 }  // namespace
 
-Json entry_json(const Entry& entry) {
-  Json json = entry;
-  json.erase("snapshot");
-  json["who"] = author_of(entry.kind, entry.actor).who();
-  for (std::size_t i = 0; i < entry.changes.size(); ++i) {
-    json["changes"][i]["device"] = port_name(entry.ports, entry.changes[i].port);
+std::string EntryJsonWriter::operator()(Entry entry) {
+  if (entry.ports != ports_) ports_json_ = to_text(ports_ = entry.ports);
+  std::map<PortId, std::string> places;
+  std::string changes;
+  for (const Change& change : entry.changes) {
+    std::string& place = places[change.port];
+    if (place.empty()) {
+      place = fmt::format(R"("device":{},"port":{})", to_text(port_name(ports_, change.port)), to_text(change.port));
+    }
+    fmt::format_to(std::back_inserter(changes), R"({}{{{},"layer":"{}","setting":"{}","before":{},"after":{}}})",
+                   changes.empty() ? "" : ",", place, name_of(change.layer), change.setting->name, change.before,
+                   change.after);
   }
-  return json;
+  entry.ports.clear();
+  entry.changes.clear();
+  Json rest = entry;
+  for (const char* name : {"ports", "changes", "snapshot"}) rest.erase(name);
+  rest["who"] = author_of(entry.kind, entry.actor).who();
+  return fmt::format(R"({{"changes":[{}],"ports":{},{})", changes, ports_json_, to_text(rest).substr(1));
 }
+
+Json entry_json(const Entry& entry) { return Json::parse(EntryJsonWriter()(entry)); }
 
 const char* const kCsvHeader =
     "entry,time,host,kind,status,who,ssh_origin,reason,summary,run,device,port,layer,setting,before,after\r\n";
