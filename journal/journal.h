@@ -85,6 +85,7 @@ class Journal {
   template <class Action>
   auto guarded(const Action& action) const;
   std::string add_record(EntryId entry, const Json& body);
+  const Ports& parse_ports(const std::string& text) const;
   Changes changes_of(EntryId id) const;
 
   Path path_;
@@ -92,6 +93,7 @@ class Journal {
   std::unique_ptr<SQLite::Database> database_;
   bool in_transaction_ = false;
   Strings unsent_lines_;
+  mutable std::pair<std::string, Ports> last_ports_{"[]", {}};
 };
 
 // Reads each brief entry once, since many slots have their last change in the same one.

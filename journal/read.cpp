@@ -39,24 +39,34 @@ std::optional<Entry> Journal::newest(Filter filter) const {
 
 std::optional<Entry> Journal::get(EntryId id, Detail detail) const {
   return guarded([&]() -> std::optional<Entry> {
-    SQLite::Statement query(*database_, "SELECT body, hash FROM records WHERE entry = ? ORDER BY number");
-    query.bind(1, id);
-    std::optional<Entry> entry;
-    while (query.executeStep()) {
-      const std::string_view body = query.getColumn(0).getText();
-      if (!entry) {
-        entry = Json::parse(body).get<Entry>();
-        entry->id = id;
-        if (detail != Detail::brief) entry->changes = changes_of(id);
-      } else if (!body.starts_with("{\"snapshot\"")) {
-        entry->status = entry->outcomes.emplace_back(Json::parse(body).at("outcome").get<Outcome>()).status;
+    SQLite::Statement head(*database_, R"(SELECT json_remove(body, '$.ports'), json_extract(body, '$.ports'), hash
+                                          FROM records WHERE entry = ? ORDER BY number)");
+    head.bind(1, id);
+    if (!head.executeStep()) return std::nullopt;
+    Entry entry = Json::parse(head.getColumn(0).getString());
+    entry.id = id;
+    entry.ports = parse_ports(head.getColumn(1).getString());
+    entry.hash = head.getColumn(2).getString();
+    if (detail != Detail::brief) entry.changes = changes_of(id);
+
+    SQLite::Statement later(*database_,
+                            "SELECT body, hash FROM records WHERE entry = ? ORDER BY number LIMIT -1 OFFSET 1");
+    for (later.bind(1, id); later.executeStep(); entry.hash = later.getColumn(1).getString()) {
+      const std::string_view body = later.getColumn(0).getText();
+      if (!body.starts_with("{\"snapshot\"")) {
+        entry.status = entry.outcomes.emplace_back(Json::parse(body).at("outcome").get<Outcome>()).status;
       } else if (detail == Detail::whole) {
-        entry->snapshot = Json::parse(body).at("snapshot").get<State>();
+        entry.snapshot = Json::parse(body).at("snapshot").get<State>();
       }
-      entry->hash = query.getColumn(1).getString();
     }
     return entry;
   });
+}
+
+// They are most of an entry's text, and nearly always those of the last entry read.
+const Ports& Journal::parse_ports(const std::string& text) const {
+  if (text != last_ports_.first) last_ports_ = {text, Json::parse(text).get<Ports>()};
+  return last_ports_.second;
 }
 
 Changes Journal::changes_of(EntryId id) const {
